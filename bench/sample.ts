@@ -1,0 +1,7 @@
+// Takes one sample and prints it as JSON. To profile one: node --cpu-prof dist/bench/sample.js noop pilfer
+import { choose } from './choose.js';
+import { workloads } from './workloads/index.js';
+
+const [workload, contender = 'pilfer'] = process.argv.slice(2);
+const { contenders } = choose('workload', workloads, workload);
+console.log(JSON.stringify(await choose('contender', contenders, contender)()));

@@ -1,0 +1,28 @@
+/** Every runtime, pool and native program gets this many threads. */
+export const WORKERS = 2;
+
+/** One sample's measurements, by figure name. */
+export type Sample = Record<string, number>;
+
+/** A contender gives a reason instead of a sample when it cannot run on this machine. */
+export type Outcome = { sample: Sample } | { skipped: string };
+
+export interface Figure {
+  unit: string;
+  better: 'higher' | 'lower';
+  targets?: Target[];
+}
+
+/** Pilfer's median is `atLeast` times as good as the best median in `versus`, or is `under` a fixed limit. */
+export type Target = { versus: string[]; atLeast: number } | { under: number };
+
+export interface Workload {
+  description: string;
+  figures: Record<string, Figure>;
+  /** Keyed `peer` or `peer-variant`. Each runs in a process of its own, and throws on a wrong answer. */
+  contenders: Record<string, () => Promise<Outcome>>;
+}
+
+export function verify(correct: boolean): void {
+  if (!correct) throw new Error('wrong answer');
+}

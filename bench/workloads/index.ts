@@ -1,0 +1,23 @@
+import type { Workload } from '../workload.js';
+import { coarse, fine } from './arithmetic.js';
+import { firstResult, idle, pending } from './footprint.js';
+import { fib, skynet } from './fork-join.js';
+import { clustered, scattered } from './io-then-cpu.js';
+import { move, noop, object, roundTrip, string } from './messages.js';
+
+export const workloads: Record<string, Workload> = {
+  noop,
+  object,
+  fine,
+  'round-trip': roundTrip,
+  string,
+  move,
+  fib,
+  skynet,
+  'io-then-cpu-clustered': clustered,
+  'io-then-cpu-scattered': scattered,
+  coarse,
+  pending,
+  idle,
+  'first-result': firstResult,
+};
