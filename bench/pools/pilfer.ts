@@ -9,7 +9,7 @@ export const start: Start = () => {
   const tasks = tasksFrom<Record<keyof Jobs, (argument: unknown) => unknown>>(JOBS_URL);
   return {
     caller(name) {
-      const job = tasks[name];
+      const job = tasks[name as keyof Jobs];
       return ((argument) => runtime.spawn(job, argument)) as Caller<typeof name>;
     },
     bounce: (buffer) => runtime.spawn(bounce, transfer(buffer)),

@@ -1,0 +1,75 @@
+/**
+ * A runtime's shared memory: the scheduler's words, then the runtime's own.
+ *
+ *     scheduler | globals | one block per thread | page table | heap pages
+ *
+ * It is a single buffer of about a gibibyte, of which only the pages that get touched cost memory. That lets any
+ * thread make room for more tasks without asking another.
+ */
+
+import { CacheLine, Layout } from '../scheduler/layout.js';
+import { type Address, Memory } from '../scheduler/memory.js';
+import { Block } from './codec/format.js';
+
+export const MAX_TASKS = 2 ** 23;
+const QUEUE_CAPACITY = 256;
+
+export const enum Global {
+  /** The last key given to a parcel or a loan. */
+  LastKey,
+  /** Set by the host once the service thread has been started. */
+  ServiceStarted,
+  /** Set by the host while it has no tasks of its own and needs to hear about the workers'. */
+  HostWatching = CacheLine.Words,
+  Words = HostWatching + CacheLine.Words,
+}
+
+export const enum PerThread {
+  /** Odd while the worker has unsettled spawns. Only ever incremented. */
+  Activity,
+  /** Incremented by the broker with each reply to this thread. */
+  Replies,
+  /** The heap chunk that the thread is filling. */
+  Chunk,
+  /** Floats; see `Counters`. */
+  Counters = CacheLine.Words,
+  Words = Counters + CacheLine.Words,
+}
+
+export const enum HeapPages {
+  Count = 4096,
+  Words = 16384,
+}
+
+export class Arena {
+  readonly layout: Layout;
+  readonly memory: Memory;
+  readonly block: Block;
+  readonly floats: Float64Array;
+  readonly pageTable: Address;
+  readonly pages: Address;
+
+  /** The host allocates the buffer; other threads pass it in. */
+  constructor(workers: number, existing?: SharedArrayBuffer) {
+    this.layout = new Layout({ workers, queueCapacity: QUEUE_CAPACITY, maxTasks: MAX_TASKS });
+    this.pageTable = this.of(this.layout.threads, PerThread.Activity);
+    this.pages = this.pageTable + HeapPages.Count;
+    const buffer = existing ?? new SharedArrayBuffer((this.pages + HeapPages.Count * HeapPages.Words) * 4);
+    this.memory = new Memory(buffer);
+    this.block = new Block(buffer);
+    this.floats = new Float64Array(buffer);
+  }
+
+  global(field: Global): Address {
+    return this.layout.end + field;
+  }
+
+  of(thread: number, field: PerThread): Address {
+    return this.global(Global.Words) + thread * PerThread.Words + field;
+  }
+
+  /** A number that no other thread will get. Never zero. */
+  newKey(): number {
+    return this.memory.add(this.global(Global.LastKey), 1) || this.newKey();
+  }
+}

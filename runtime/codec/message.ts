@@ -1,0 +1,38 @@
+import { allocateBytes, Block, type Cargo, Tag } from './format.js';
+import { Writer } from './writer.js';
+
+/** An encoded value: its words, and the cargo that they refer to. */
+export class Message extends Writer implements Cargo {
+  shared: SharedArrayBuffer[] = [];
+  attachments: unknown[] = [];
+  /** The attachments that move. */
+  transfers: object[] = [];
+  hasCargo = false;
+
+  share(buffer: SharedArrayBuffer): void {
+    this.hasCargo = true;
+    this.head(Tag.SharedBuffer, this.shared.push(buffer) - 1);
+  }
+
+  attach(item: object, moves: boolean): void {
+    this.hasCargo = true;
+    if (moves) this.transfers.push(item);
+    this.head(Tag.Attachment, this.attachments.push(item) - 1);
+  }
+
+  /** The words in a buffer of their own, after `reserved` others. */
+  toBuffer(reserved: number): ArrayBuffer {
+    const { buffer } = allocateBytes((reserved + this.length) * 4);
+    this.copyTo(new Block(buffer), reserved);
+    return buffer;
+  }
+
+  override reset(): void {
+    super.reset();
+    if (!this.hasCargo) return;
+    this.shared = [];
+    this.attachments = [];
+    this.transfers = [];
+    this.hasCargo = false;
+  }
+}

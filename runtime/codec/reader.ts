@@ -1,0 +1,64 @@
+import { allocateBytes, Block, copyBytes, float, floatWords, Head, wordsFor } from './format.js';
+
+const EMPTY = new Block(new ArrayBuffer(0));
+
+/** Reads what a `Writer` wrote. Nothing that it returns refers to the block. */
+export class Reader {
+  protected block = EMPTY;
+  protected words = EMPTY.words;
+  protected position = 0;
+
+  protected open(block: Block, position: number): void {
+    this.block = block;
+    this.words = block.words;
+    this.position = position;
+  }
+
+  /** Lets go of the block, which may be large. */
+  protected close(): void {
+    this.open(EMPTY, 0);
+  }
+
+  protected word(): number {
+    return this.words[this.position++];
+  }
+
+  protected count(head: number): number {
+    const count = head >>> Head.CountShift;
+    return count === Head.LongCount ? this.word() : count;
+  }
+
+  protected float(): number {
+    floatWords[0] = this.word();
+    floatWords[1] = this.word();
+    return float[0];
+  }
+
+  protected latin1(length: number): string {
+    const { bytes } = this.block;
+    const at = this.skip(length);
+    // For a few characters, this beats a call into Node.
+    if (length > 8) return bytes.toString('latin1', at, at + length);
+    let text = '';
+    for (let index = 0; index < length; index++) text += String.fromCharCode(bytes[at + index]);
+    return text;
+  }
+
+  protected utf16(length: number): string {
+    const at = this.skip(length * 2);
+    return this.block.bytes.toString('utf16le', at, at + length * 2);
+  }
+
+  protected bytes(length: number): Buffer<ArrayBuffer> {
+    const copy = allocateBytes(length);
+    copyBytes(new Uint8Array(this.words.buffer, this.skip(length), length), copy, 0);
+    return copy;
+  }
+
+  /** Steps over some bytes and returns their offset. */
+  private skip(byteLength: number): number {
+    const at = this.position * 4;
+    this.position += wordsFor(byteLength);
+    return at;
+  }
+}

@@ -1,0 +1,29 @@
+import { DataCloneError } from '../errors.js';
+
+/** Thrown at a value that cannot be sent. Each container that it passes through adds a step to the path. */
+export class Refusal {
+  readonly reason: string;
+  path = '';
+
+  constructor(reason: string) {
+    this.reason = reason;
+  }
+}
+
+/** Returns `error`, having noted that it arose under `key` if it is a refusal. */
+export function under(key: string | number, error: unknown): unknown {
+  if (error instanceof Refusal) {
+    const isName = typeof key === 'string' && /^[A-Za-z_$][\w$]*$/.test(key);
+    error.path = (isName ? `.${key}` : `[${JSON.stringify(key)}]`) + error.path;
+  }
+  return error;
+}
+
+/** The error that a user sees when the value called `root` could not be sent for a task. */
+export function cloneError(error: unknown, root: string, task: string): DataCloneError {
+  if (error instanceof Refusal) {
+    return new DataCloneError(`Task ${task}: ${root}${error.path} cannot be sent to another thread: ${error.reason}`);
+  }
+  const reason = error instanceof Error ? error.message : 'reading it threw';
+  return new DataCloneError(`Task ${task}: ${root} cannot be sent to another thread: ${reason}`, { cause: error });
+}

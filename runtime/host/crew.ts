@@ -1,0 +1,134 @@
+import { MessageChannel, type MessagePort } from 'node:worker_threads';
+import type { Arena } from '../arena.js';
+import type { RuntimeOptions } from '../options.js';
+import { OutputLock } from '../output-lock.js';
+import { drain } from '../transport/drain.js';
+import type { Parcel, ToHost } from '../transport/protocol.js';
+import type { Service } from './service.js';
+import { Thread } from './threads.js';
+
+/** One for all the runtimes that this thread creates. */
+const outputLock = new OutputLock();
+
+/** A worker may die for other reasons while it imports a module; this many deaths are taken to be the module's doing. */
+const FATAL_IMPORTS = 3;
+
+export interface CrewEvents {
+  onParcel(key: number, parcel: Parcel): void;
+  /** A worker has died. Its replacement starts when this returns. */
+  onDeath(worker: number, cause: unknown): void;
+  /** A worker could not start at all. */
+  onFailure(cause: unknown): void;
+}
+
+interface Seat {
+  readonly thread: Thread;
+  readonly port: MessagePort;
+  readonly importing: Set<string>;
+  isReady: boolean;
+}
+
+/** Starts a runtime's worker threads, and replaces those that die. */
+export class Crew {
+  /** Resolves when every worker has started once. */
+  readonly ready: Promise<void>;
+  private readonly seats: Seat[] = [];
+  private readonly deathsByModule = new Map<string, number>();
+  private readonly fatalModules = new Map<string, unknown>();
+  private announceReady = (): void => {};
+  private stopped = false;
+
+  constructor(
+    private readonly arena: Arena,
+    private readonly options: RuntimeOptions,
+    private readonly service: Service,
+    private readonly events: CrewEvents,
+  ) {
+    this.ready = new Promise((resolve) => {
+      this.announceReady = resolve;
+    });
+  }
+
+  start(): void {
+    for (let index = 0; index < this.arena.layout.workers; index++) this.hire(index);
+  }
+
+  /** Handles whatever the workers have posted, without waiting for the event loop. */
+  receive(): void {
+    for (const seat of this.seats) drain(seat.port, (message: ToHost) => this.handle(seat, message));
+  }
+
+  async stop(): Promise<void> {
+    this.stopped = true;
+    await Promise.all(this.seats.map(({ thread }) => thread.stop()));
+  }
+
+  private hire(index: number): void {
+    if (this.stopped) return;
+    const { port1: port, port2: hostPort } = new MessageChannel();
+    const brokerPort = this.service.connect(index);
+    const { resourceLimits, execArgv, env } = this.options;
+    try {
+      const thread = new Thread(
+        {
+          role: 'worker',
+          buffer: this.arena.memory.buffer,
+          workers: this.arena.layout.workers,
+          index,
+          hostPort,
+          brokerPort,
+          outputLock: outputLock.buffer,
+          argv: process.argv,
+          fatalModules: this.fatalModules,
+          isReplacement: index in this.seats,
+        },
+        { resourceLimits, execArgv: execArgv && [...execArgv], env, transferList: [hostPort, brokerPort] },
+      );
+      const seat: Seat = { thread, port, importing: new Set(), isReady: false };
+      this.seats[index] = seat;
+      port.on('message', (message: ToHost) => this.handle(seat, message)).unref();
+      thread.exited.then((cause) => this.bury(index, seat, cause));
+    } catch (error) {
+      port.close();
+      brokerPort.close();
+      this.events.onFailure(error);
+    }
+  }
+
+  private handle(seat: Seat, message: ToHost): void {
+    switch (message.kind) {
+      case 'parcel':
+        this.events.onParcel(message.key, message.parcel);
+        break;
+      case 'needsService':
+        this.service.start();
+        break;
+      case 'importing':
+        seat.importing.add(message.url);
+        break;
+      case 'imported':
+        seat.importing.delete(message.url);
+        break;
+      case 'ready':
+        seat.isReady = true;
+        if (this.seats.every(({ isReady }) => isReady)) this.announceReady();
+    }
+  }
+
+  private bury(index: number, seat: Seat, cause: unknown): void {
+    outputLock.release(seat.thread.threadId);
+    if (this.stopped) return;
+    this.receive();
+    if (!seat.isReady) {
+      this.events.onFailure(cause);
+      return;
+    }
+    for (const url of seat.importing) {
+      const deaths = (this.deathsByModule.get(url) ?? 0) + 1;
+      this.deathsByModule.set(url, deaths);
+      if (deaths >= FATAL_IMPORTS) this.fatalModules.set(url, cause);
+    }
+    this.events.onDeath(index, cause);
+    this.hire(index);
+  }
+}

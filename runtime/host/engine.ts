@@ -1,0 +1,93 @@
+import { Member } from '../../scheduler/member.js';
+import { recover } from '../../scheduler/recovery.js';
+import { Arena } from '../arena.js';
+import { type Metrics, readMetrics } from '../metrics.js';
+import { type RuntimeOptions, workerCount } from '../options.js';
+import { Spawner } from '../spawner.js';
+import { weigh } from '../transport/ballast.js';
+import { Outcome } from '../transport/body.js';
+import { BrokerClient } from '../transport/broker-client.js';
+import { Courier } from '../transport/courier.js';
+import { writeOutcome } from '../transport/outcome.js';
+import { Collector } from './collector.js';
+import { Crew } from './crew.js';
+import { Service } from './service.js';
+
+/** Roughly how much of an arena gets touched. A guess. */
+const TYPICAL_FOOTPRINT = 8 << 20;
+
+/** A running runtime, as seen from the thread that created it. */
+export class Engine {
+  private readonly arena: Arena;
+  private readonly member: Member;
+  private readonly spawner: Spawner;
+  private readonly collector: Collector;
+  private readonly service: Service;
+  private readonly crew: Crew;
+
+  /** `onPark` hears whether any task is left, and `onFailure` that the runtime cannot go on. */
+  constructor(options: RuntimeOptions, onPark: (isQuiet: boolean) => void, onFailure: (cause: unknown) => void) {
+    const arena = new Arena(workerCount(options));
+    const { host } = arena.layout;
+    this.arena = arena;
+    this.member = new Member(arena.memory, arena.layout, host);
+    this.service = new Service(arena, onFailure);
+    this.crew = new Crew(arena, options, this.service, {
+      onParcel: (key, parcel) => courier.accept(key, parcel),
+      onDeath: (worker, cause) => this.recoverFrom(worker, cause),
+      onFailure,
+    });
+    const broker = new BrokerClient(arena, host, this.service.connect(host), () => this.service.start());
+    const courier: Courier = new Courier(arena, host, broker, {
+      reaches: () => false,
+      send: () => {},
+      receive: () => this.crew.receive(),
+    });
+    this.spawner = new Spawner(arena, this.member, courier);
+    this.collector = new Collector(arena, this.member, this.spawner, onPark);
+  }
+
+  /** Resolves when every worker has started. */
+  start(): Promise<void> {
+    this.crew.start();
+    this.collector.wake();
+    return this.crew.ready;
+  }
+
+  spawn(task: unknown, args: unknown[]): Promise<unknown> {
+    this.collector.wake();
+    return this.spawner.spawn(task, args);
+  }
+
+  /** Has `onPark` called soon. */
+  poll(): void {
+    this.collector.wake();
+  }
+
+  metrics(): Metrics {
+    return readMetrics(this.arena);
+  }
+
+  /** Settles what has finished and rejects the rest, whose labels it returns. */
+  abandon(errorFor: (label: string) => unknown): string[] {
+    while (this.spawner.collect());
+    this.collector.stop();
+    return this.spawner.abandon(errorFor);
+  }
+
+  async stopThreads(): Promise<void> {
+    await Promise.all([this.crew.stop(), this.service.stop()]);
+    weigh(this.arena.memory.buffer, TYPICAL_FOOTPRINT);
+  }
+
+  private recoverFrom(worker: number, cause: unknown): void {
+    const { payloads } = this.spawner;
+    let isReported = false;
+    recover(this.member, worker, (task) => {
+      payloads.discard(task);
+      writeOutcome(this.member, payloads, task, Outcome.Crashed, cause, { label: '' });
+      isReported ||= this.member.table.spawner(task) !== worker;
+    });
+    if (!isReported) console.error(`Pilfer's worker ${worker} died and is being replaced:`, cause);
+  }
+}

@@ -1,0 +1,25 @@
+/** Neither Pilfer's threads nor `Atomics.waitAsync` hold the event loop open. One idle port does, while it must. */
+
+import { MessageChannel } from 'node:worker_threads';
+
+const reasons = new Set<object>();
+let channel: MessageChannel | undefined;
+
+export function keepAlive(reason: object, isNeeded: boolean): void {
+  if (reasons.has(reason) === isNeeded) return;
+  if (isNeeded) reasons.add(reason);
+  else reasons.delete(reason);
+  channel ??= new MessageChannel();
+  if (reasons.size > 0) channel.port1.ref();
+  else channel.port1.unref();
+}
+
+/** Waits for one of the promises, with the event loop held open. */
+export async function firstOf(promises: Promise<unknown>[]): Promise<void> {
+  keepAlive(promises, true);
+  try {
+    await Promise.race(promises);
+  } finally {
+    keepAlive(promises, false);
+  }
+}

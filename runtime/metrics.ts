@@ -1,0 +1,113 @@
+import { performance } from 'node:perf_hooks';
+import { Stealer } from '../scheduler/local-queue.js';
+import { SharedQueue } from '../scheduler/shared-queue.js';
+import { TaskTable } from '../scheduler/task-table.js';
+import { type Arena, PerThread } from './arena.js';
+
+export interface WorkerMetrics {
+  tasksRun: number;
+  /** Tasks taken from another worker's local queue. */
+  steals: number;
+  parks: number;
+  /** Time spent doing anything but wait for events. */
+  busyMs: number;
+  localQueueDepth: number;
+  /** Tasks that have started and are waiting at an `await`. */
+  suspended: number;
+}
+
+/** A reading of live counters, which agree with one another only while the runtime is idle. */
+export interface Metrics {
+  /** Accepted spawns, nested ones included. */
+  spawned: number;
+  completed: number;
+  failed: number;
+  /** Tasks that `close` gave up on. */
+  cancelled: number;
+  globalQueueDepth: number;
+  workers: WorkerMetrics[];
+}
+
+export const enum Counter {
+  Spawned,
+  Completed,
+  Failed,
+  TasksRun,
+  Steals,
+  Parks,
+  Suspended,
+  /** Milliseconds while the worker is parked; while it is awake, that minus the clock, so it runs by itself. */
+  Busy,
+}
+
+const { timeOrigin } = performance;
+
+/** One thread's counters. Only that thread writes them. */
+export class Counters {
+  private readonly floats: Float64Array;
+  private readonly start: number;
+
+  constructor(arena: Arena, thread: number) {
+    this.floats = arena.floats;
+    this.start = arena.of(thread, PerThread.Counters) / 2;
+  }
+
+  get(counter: Counter): number {
+    return this.floats[this.start + counter];
+  }
+
+  set(counter: Counter, value: number): void {
+    this.floats[this.start + counter] = value;
+  }
+
+  add(counter: Counter, amount: number): void {
+    this.floats[this.start + counter] += amount;
+  }
+
+  get busyMs(): number {
+    const busy = this.get(Counter.Busy);
+    return busy < 0 ? busy + timeOrigin + performance.now() : busy;
+  }
+
+  setBusy(busyMs: number, awakeAt: number | undefined): void {
+    this.set(Counter.Busy, awakeAt === undefined ? busyMs : busyMs - timeOrigin - awakeAt);
+  }
+}
+
+export function emptyMetrics(workers: number): Metrics {
+  const idle = () => ({ tasksRun: 0, steals: 0, parks: 0, busyMs: 0, localQueueDepth: 0, suspended: 0 });
+  return {
+    spawned: 0,
+    completed: 0,
+    failed: 0,
+    cancelled: 0,
+    globalQueueDepth: 0,
+    workers: Array.from({ length: workers }, idle),
+  };
+}
+
+export function readMetrics(arena: Arena): Metrics {
+  const { memory, layout } = arena;
+  const table = new TaskTable(memory, layout);
+  const threads = Array.from({ length: layout.threads }, (_, thread) => new Counters(arena, thread));
+  const total = (counter: Counter) => threads.reduce((sum, counters) => sum + counters.get(counter), 0);
+  const depth = (queue: number) => new SharedQueue(memory, layout, queue).length;
+  // Outcomes first, so that they never outnumber the spawns.
+  const completed = total(Counter.Completed);
+  const failed = total(Counter.Failed);
+  return {
+    spawned: total(Counter.Spawned),
+    completed,
+    failed,
+    cancelled: 0,
+    globalQueueDepth: depth(layout.globalQueue()) + depth(layout.shelf()),
+    workers: threads.slice(0, layout.workers).map((counters, worker) => ({
+      tasksRun: counters.get(Counter.TasksRun),
+      steals: counters.get(Counter.Steals),
+      parks: counters.get(Counter.Parks),
+      busyMs: counters.busyMs,
+      localQueueDepth: new Stealer(memory, layout, table, worker).depth(),
+      suspended: counters.get(Counter.Suspended),
+    })),
+  };
+}

@@ -1,0 +1,62 @@
+import { type ResourceLimits, SHARE_ENV } from 'node:worker_threads';
+import { usableCpus } from './cpus.js';
+import { type Checks, checkNumber, checkOptions, wrongType } from './validate.js';
+
+export interface RuntimeOptions {
+  /** Compute threads, from 1 to 256. Default: the CPUs this process may use, a container's quota included. */
+  readonly workers?: number | undefined;
+  /** These three are passed to each `Worker`. By default a worker inherits Node's flags and a copy of `process.env`. */
+  readonly resourceLimits?: ResourceLimits | undefined;
+  readonly execArgv?: readonly string[] | undefined;
+  readonly env?: NodeJS.Dict<string> | typeof SHARE_ENV | undefined;
+}
+
+export interface CloseOptions {
+  /** Milliseconds after which unfinished tasks are given up. Default: wait for as long as they take. */
+  readonly timeout?: number | undefined;
+}
+
+const MAX_WORKERS = 256;
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+const megabytes = (name: string, value: unknown) => checkNumber(name, value, 0, Number.MAX_SAFE_INTEGER, false);
+
+const RESOURCE_LIMITS: Checks<ResourceLimits> = {
+  maxOldGenerationSizeMb: megabytes,
+  maxYoungGenerationSizeMb: megabytes,
+  codeRangeSizeMb: megabytes,
+  stackSizeMb: megabytes,
+};
+
+const RUNTIME: Checks<RuntimeOptions> = {
+  workers: (name, value) => checkNumber(name, value, 1, MAX_WORKERS, true),
+  resourceLimits: (name, value) => checkOptions(name, value, RESOURCE_LIMITS),
+  execArgv(name, value) {
+    if (!Array.isArray(value) || !value.every((flag) => typeof flag === 'string')) {
+      throw wrongType(name, 'an array of strings', value);
+    }
+  },
+  env(name, value) {
+    if (value !== SHARE_ENV && (typeof value !== 'object' || value === null || Array.isArray(value))) {
+      throw wrongType(name, 'an object or SHARE_ENV', value);
+    }
+  },
+};
+
+const CLOSE: Checks<CloseOptions> = {
+  timeout: (name, value) => checkNumber(name, value, 0, Infinity, false),
+};
+
+export function checkRuntimeOptions(options: RuntimeOptions): void {
+  checkOptions('options', options, RUNTIME);
+}
+
+export function workerCount(options: RuntimeOptions): number {
+  return options.workers ?? Math.min(usableCpus(), MAX_WORKERS);
+}
+
+/** `Infinity` for none, or for one longer than a timer can hold. */
+export function closeTimeout(options: CloseOptions): number {
+  checkOptions('options', options, CLOSE);
+  return options.timeout === undefined || options.timeout > MAX_TIMER_MS ? Infinity : options.timeout;
+}

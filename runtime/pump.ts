@@ -1,0 +1,128 @@
+import { performance } from 'node:perf_hooks';
+import { setImmediate } from 'node:timers';
+import type { Member } from '../scheduler/member.js';
+import type { Parked } from '../scheduler/parking.js';
+
+/** How long Pilfer keeps a thread before its timers and I/O get a turn, which costs about 2 µs. */
+const SLICE_MS = 1;
+/** Waking a parked thread takes 10 to 25 µs, so waits of about that length are cheaper spun. */
+const MAX_SPIN_MS = Number(process.env.SPIN ?? 0.03);
+const MIN_SPIN_MS = 0.002;
+const POLLS_PER_CLOCK_READ = 8;
+
+const resolved = Promise.resolve();
+const { nextTick } = process;
+
+/**
+ * Shares a thread between the scheduler and Node's event loop.
+ *
+ * It works in steps. Between steps every pending microtask runs, so tasks that can continue do so before others start;
+ * once a slice, the event loop turns. With nothing to do it spins briefly and then parks on `Atomics.waitAsync`, which
+ * leaves the event loop running.
+ */
+export abstract class Pump {
+  protected readonly member: Member;
+  protected stopped = false;
+  /** The clock at the start of the current step. */
+  protected now = 0;
+  private awake = false;
+  /** A wait cannot be withdrawn, so one left over from an earlier park serves the next. */
+  private waiting = false;
+  private sliceEnd = 0;
+  private spinMs = 0;
+  private idleSince = 0;
+
+  constructor(member: Member) {
+    this.member = member;
+  }
+
+  /** Does a little work. Returns false if there was none. */
+  protected abstract work(): boolean;
+  /** Whether `work` would find something. */
+  protected abstract hasWork(): boolean;
+  /** Returns false if spinning would be in vain. */
+  protected abstract beginSpin(): boolean;
+  /** Says how deeply to park. */
+  protected abstract beginPark(): Parked;
+  protected abstract onWake(isSearching: boolean): void;
+  protected beforeTurn(): void {}
+
+  /** Call when this thread's own code has made work for it. */
+  wake(): void {
+    if (this.awake) return;
+    this.unpark();
+    this.afterMicrotasks();
+  }
+
+  private unpark(): void {
+    this.awake = true;
+    this.now = performance.now();
+    this.sliceEnd = this.now + SLICE_MS;
+    // Spin for longer if that would have saved this park, and for less if not.
+    const wasBrief = this.now - this.idleSince < 2 * MAX_SPIN_MS;
+    this.spinMs = wasBrief ? Math.min(MAX_SPIN_MS, this.spinMs * 2 + MIN_SPIN_MS) : this.spinMs / 2;
+    this.onWake(this.member.parking.unpark());
+  }
+
+  private readonly step = (): void => {
+    while (!this.stopped) {
+      this.now = performance.now();
+      if (this.now > this.sliceEnd) {
+        this.beforeTurn();
+        setImmediate(this.turn);
+        return;
+      }
+      if (this.work()) {
+        this.afterMicrotasks();
+        return;
+      }
+      if (!this.spin() && this.park()) return;
+    }
+  };
+
+  private readonly turn = (): void => {
+    this.sliceEnd = performance.now() + SLICE_MS;
+    this.step();
+  };
+
+  /** Node runs a tick that was queued by a microtask only when no microtasks are left. */
+  private afterMicrotasks(): void {
+    resolved.then(this.queueStep);
+  }
+
+  private readonly queueStep = (): void => nextTick(this.step);
+
+  private spin(): boolean {
+    this.idleSince = this.now;
+    if (this.spinMs < MIN_SPIN_MS || !this.beginSpin()) return false;
+    const deadline = this.now + this.spinMs;
+    do {
+      for (let poll = 0; poll < POLLS_PER_CLOCK_READ; poll++) if (this.hasWork()) return true;
+    } while (performance.now() < deadline);
+    return false;
+  }
+
+  /** Returns false if work turned up in the meantime. */
+  private park(): boolean {
+    const { parking } = this.member;
+    const status = this.beginPark();
+    if (this.stopped) return true;
+    parking.park(status);
+    if (this.hasWork() || !this.wait(status)) {
+      this.onWake(parking.unpark());
+      return false;
+    }
+    this.awake = false;
+    return true;
+  }
+
+  private wait(status: Parked): boolean {
+    this.waiting ||= this.member.parking.woken(status)?.then(this.onNotified) !== undefined;
+    return this.waiting;
+  }
+
+  private readonly onNotified = (): void => {
+    this.waiting = false;
+    this.wake();
+  };
+}

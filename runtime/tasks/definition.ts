@@ -1,0 +1,82 @@
+/** How threads agree on which function a task is. Functions never travel: each thread finds its own in the module. */
+
+import { basename } from 'node:path';
+import { labelAt, type Position, toPath } from './call-sites.js';
+
+export type TaskFunction = (...args: never[]) => unknown;
+
+/** Declared with `task`: the module's `ordinal`th declaration. */
+export interface Declared {
+  readonly url: string;
+  readonly ordinal: number;
+  /** Of the function's source and its position, so that a module which evaluates differently is caught. */
+  readonly fingerprint: number;
+  readonly position: Position;
+  readonly functionName: string;
+}
+
+/** Reached with `tasksFrom`. */
+export interface Exported {
+  readonly url: string;
+  readonly exportName: string;
+}
+
+export type Locator = Declared | Exported;
+
+export class Definition {
+  readonly locator: Locator;
+  /** Present on a thread that has made the declaration. */
+  readonly fn: TaskFunction | undefined;
+  private knownLabel: string | undefined = undefined;
+
+  constructor(locator: Locator, fn?: TaskFunction) {
+    this.locator = locator;
+    this.fn = fn;
+  }
+
+  /** The task's name, for people. */
+  get label(): string {
+    const { locator } = this;
+    this.knownLabel ??=
+      'exportName' in locator
+        ? `${locator.exportName} (${basename(toPath(locator.url))})`
+        : labelAt(locator.position, locator.functionName);
+    return this.knownLabel;
+  }
+}
+
+const declarations = new Map<string, Definition[]>();
+const foreign = new Map<string, Definition>();
+
+export function declare(url: string, fn: TaskFunction, position: Position): Definition {
+  const siblings = declarations.get(url) ?? [];
+  declarations.set(url, siblings);
+  const fingerprint = hash(`${position.line}:${position.column}:${Function.prototype.toString.call(fn)}`);
+  const definition = new Definition(
+    { url, ordinal: siblings.length, fingerprint, position, functionName: fn.name },
+    fn,
+  );
+  siblings.push(definition);
+  return definition;
+}
+
+/** This thread's own declaration of a task, if it has made it, and made it the same. */
+export function findDeclared(locator: Declared): Definition | undefined {
+  const definition = declarations.get(locator.url)?.[locator.ordinal];
+  return (definition?.locator as Declared | undefined)?.fingerprint === locator.fingerprint ? definition : undefined;
+}
+
+/** The one definition for a locator that comes from elsewhere. */
+export function intern(locator: Locator): Definition {
+  const key = JSON.stringify(locator);
+  const definition = foreign.get(key) ?? new Definition(locator);
+  foreign.set(key, definition);
+  return definition;
+}
+
+/** FNV-1a. `node:crypto` would add milliseconds to every thread's start. */
+function hash(text: string): number {
+  let value = 0x811c9dc5;
+  for (let index = 0; index < text.length; index++) value = Math.imul(value ^ text.charCodeAt(index), 0x01000193);
+  return value;
+}

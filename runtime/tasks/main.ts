@@ -1,0 +1,59 @@
+import { createRequire } from 'node:module';
+import { isAbsolute } from 'node:path';
+import { coded } from '../errors.js';
+import { thisWorker } from '../this-worker.js';
+import { wrongType } from '../validate.js';
+import { toPath } from './call-sites.js';
+import type { Definition } from './definition.js';
+
+let mainWasCalled = false;
+
+/**
+ * The body of a script that also declares tasks. Workers import the script to find those, and skip this. If `body`
+ * fails, the error is printed and the process exits with code 1.
+ *
+ * @example
+ * const square = task(import.meta, (n: number) => n * n);
+ * main(async () => console.log(await spawn(square, 7)));
+ */
+export function main(body: () => unknown): void {
+  if (typeof body !== 'function') throw wrongType('The argument of main', 'a function', body);
+  if (thisWorker.current !== undefined) return;
+  mainWasCalled = true;
+  // Deferred, so that the body sees what the script declares below it.
+  Promise.resolve()
+    .then(body)
+    .catch((error: unknown) => {
+      console.error(error);
+      process.exit(1);
+    });
+}
+
+/**
+ * Throws if workers, to find this task, would have to run the whole program again.
+ *
+ * @internal
+ */
+export function checkNotBareEntry(definition: Definition): void {
+  if (mainWasCalled || thisWorker.current !== undefined || toPath(definition.locator.url) !== entryPath()) return;
+  throw coded(
+    Error,
+    'ERR_ENTRY_WITHOUT_MAIN',
+    `Task ${definition.label} is declared in the entry script, which every worker would run again. ` +
+      "Put the script's body in main(async () => { ... }), or move the task to a module of its own.",
+  );
+}
+
+let entry: { path: string | undefined } | undefined;
+
+/** Resolved as Node does, since the command line may leave out the extension or go through a link. */
+function entryPath(): string | undefined {
+  const script = process.argv[1] ?? '';
+  try {
+    entry ??= { path: isAbsolute(script) ? createRequire(script).resolve(script) : undefined };
+  } catch {
+    // Under `node --eval`, it is only an argument.
+    entry = { path: undefined };
+  }
+  return entry.path;
+}

@@ -1,0 +1,42 @@
+import type { Member } from '../../scheduler/member.js';
+import type { TaskId } from '../../scheduler/task-table.js';
+import { Encoder } from '../codec/encoder.js';
+import { cloneError } from '../codec/refusal.js';
+import { unwrapPoolMove } from '../codec/transfer.js';
+import type { Definition } from '../tasks/definition.js';
+import { Body, Outcome } from './body.js';
+import { NO_KEYS, type Payloads } from './payloads.js';
+
+/** Writes how a task ended into its record. A value that cannot be sent becomes a failure that says so. */
+export function writeOutcome(
+  member: Member,
+  payloads: Payloads,
+  id: TaskId,
+  outcome: Outcome,
+  value: unknown,
+  task: Pick<Definition, 'label'>,
+): void {
+  const encoder = Encoder.acquire();
+  try {
+    if (outcome === Outcome.Returned) encoder.value(unwrapPoolMove(value));
+    else encoder.thrown(value);
+    payloads.write(id, encoder.message, member.table.spawner(id), NO_KEYS);
+    member.memory.set(id + Body.Outcome, outcome);
+  } catch (error) {
+    payloads.discard(id);
+    const failure = outcome === Outcome.Returned ? cloneError(error, 'result', task.label) : bareCopy(value);
+    writeOutcome(member, payloads, id, outcome === Outcome.Returned ? Outcome.Threw : outcome, failure, task);
+  } finally {
+    encoder.release();
+  }
+}
+
+/** All that can be saved of a thrown value that is nested too deeply to walk, or whose getters throw. */
+function bareCopy(thrown: unknown): Error {
+  try {
+    const { name = 'Error', message, stack } = thrown as Error;
+    return Object.assign(new Error(String(message)), { name: String(name), stack: String(stack) });
+  } catch {
+    return new Error('The task threw a value that cannot be read');
+  }
+}

@@ -1,0 +1,40 @@
+/** The messages on the ports between threads. Tasks with small plain-data arguments cause none. */
+
+import type { MessagePort, TransferListItem } from 'node:worker_threads';
+import type { Cargo } from '../codec/format.js';
+
+/** The part of a payload that shared memory cannot carry. It has one receiver. */
+export interface Parcel extends Cargo {
+  /** The payload's words, if they are too many for the heap. */
+  readonly body: ArrayBuffer | undefined;
+  readonly transfers: TransferListItem[];
+}
+
+/** Arguments fixed by `bind`, in encoded form. */
+export interface Snapshot extends Cargo {
+  readonly body: ArrayBuffer;
+}
+
+/** Something that many tasks use, and that each thread therefore fetches once. */
+export type Lendable = SharedArrayBuffer | Snapshot;
+
+export type ToBroker =
+  | { readonly kind: 'deposit'; readonly key: number; readonly parcel: Parcel }
+  | { readonly kind: 'lend'; readonly key: number; readonly item: Lendable }
+  | { readonly kind: 'collect' | 'discard' | 'borrow' | 'withdraw'; readonly key: number };
+
+export type FromBroker =
+  /** Holds nothing if the sender died and took it along. */
+  | { readonly kind: 'reply'; readonly content: Parcel | Lendable | undefined }
+  | { readonly kind: 'evict'; readonly key: number };
+
+/** Gives the broker its port to a thread. */
+export interface Connection {
+  readonly thread: number;
+  readonly port: MessagePort;
+}
+
+export type ToHost =
+  | { readonly kind: 'ready' | 'needsService' }
+  | { readonly kind: 'importing' | 'imported'; readonly url: string }
+  | { readonly kind: 'parcel'; readonly key: number; readonly parcel: Parcel };

@@ -1,0 +1,19 @@
+import type { Definition, TaskFunction } from '../tasks/definition.js';
+
+/** A guess that lets a worker start four tasks of an unknown kind before it has seen what one costs. */
+const UNKNOWN_COST_MS = 0.5;
+
+/** What one worker knows about one task function. */
+export class Job {
+  readonly definition: Definition;
+  /** Absent until the module has loaded. If that fails, a function that throws the reason. */
+  fn: TaskFunction | undefined;
+  isLoading = false;
+  /** How much computing a task still has to do once it has suspended; see `Pacer`. */
+  costMs = UNKNOWN_COST_MS;
+
+  constructor(definition: Definition) {
+    this.definition = definition;
+    this.fn = definition.fn;
+  }
+}

@@ -1,0 +1,69 @@
+import { coded, WorkerCrashedError } from '../errors.js';
+import { isModuleBodyCalling } from '../tasks/call-sites.js';
+import { type Definition, findDeclared, type TaskFunction } from '../tasks/definition.js';
+import type { ToHost } from '../transport/protocol.js';
+import { findExport } from './find-export.js';
+
+type Namespace = Record<string, unknown>;
+
+/** Imports task modules on a worker, each once, and finds the functions in them. */
+export class Modules {
+  private readonly imports = new Map<string, Promise<Namespace>>();
+  private readonly imported = new Set<string>();
+  private readonly fatal: ReadonlyMap<string, unknown>;
+  private readonly tellHost: (message: ToHost) => void;
+  private inProgress = 0;
+
+  /** `fatal` holds the modules that keep killing the workers that import them, and how. */
+  constructor(fatal: ReadonlyMap<string, unknown>, tellHost: (message: ToHost) => void) {
+    this.fatal = fatal;
+    this.tellHost = tellHost;
+  }
+
+  /** Whether the caller is a module that is being imported, and not one of the tasks that run in the meantime. */
+  get isImportCalling(): boolean {
+    return this.inProgress > 0 && isModuleBodyCalling();
+  }
+
+  /** The function, if it can be had without waiting. */
+  findNow({ locator }: Definition): TaskFunction | undefined {
+    return 'ordinal' in locator && this.imported.has(locator.url) ? findDeclared(locator)?.fn : undefined;
+  }
+
+  async find(definition: Definition): Promise<TaskFunction> {
+    const { locator } = definition;
+    const loading = this.imports.get(locator.url) ?? this.import(locator.url);
+    this.imports.set(locator.url, loading);
+    const namespace = await loading;
+
+    if ('exportName' in locator) {
+      const found = await findExport(namespace, locator.exportName);
+      if (typeof found === 'function') return found as TaskFunction;
+      throw coded(TypeError, 'ERR_TASK_NOT_FOUND', `${locator.url} exports no function named "${locator.exportName}"`);
+    }
+    const fn = findDeclared(locator)?.fn;
+    if (fn !== undefined) return fn;
+    throw coded(
+      Error,
+      'ERR_TASK_MISMATCH',
+      `A worker imported ${locator.url} and did not find task ${definition.label} in the same place. ` +
+        'Declare tasks at the top level of their module, in the same order on every thread.',
+    );
+  }
+
+  private async import(url: string): Promise<Namespace> {
+    if (this.fatal.has(url)) {
+      throw new WorkerCrashedError(`Workers keep dying as they import ${url}`, { cause: this.fatal.get(url) });
+    }
+    this.inProgress++;
+    this.tellHost({ kind: 'importing', url });
+    try {
+      const namespace: Namespace = await import(url);
+      this.imported.add(url);
+      return namespace;
+    } finally {
+      this.inProgress--;
+      this.tellHost({ kind: 'imported', url });
+    }
+  }
+}

@@ -1,0 +1,100 @@
+import type { LaneProducer, Taker } from './lane.js';
+import { type Layout, ThreadBlock } from './layout.js';
+import type { Address, Memory } from './memory.js';
+import { Parking, Status } from './parking.js';
+import { Mailbox, producerFor } from './shared-queue.js';
+import { TaskPool } from './task-pool.js';
+import { Phase, type TaskId, TaskTable } from './task-table.js';
+
+/** What any thread of a runtime can do: queue tasks, send back results and collect its own. */
+export class Member {
+  readonly memory: Memory;
+  readonly layout: Layout;
+  readonly thread: number;
+  readonly table: TaskTable;
+  readonly pool: TaskPool;
+  readonly parking: Parking;
+  readonly results: Mailbox;
+  protected readonly globalLane: LaneProducer;
+  private readonly resultLanes: (LaneProducer | undefined)[];
+  private readonly pinnedLanes: (LaneProducer | undefined)[];
+  private readonly finished: Taker;
+
+  constructor(memory: Memory, layout: Layout, thread: number) {
+    const table = new TaskTable(memory, layout);
+    this.memory = memory;
+    this.layout = layout;
+    this.thread = thread;
+    this.table = table;
+    this.pool = new TaskPool(memory, layout, table, thread);
+    this.parking = new Parking(memory, layout, thread);
+    this.results = new Mailbox(
+      memory,
+      layout,
+      layout.resultQueue(thread),
+      layout.thread(thread) + ThreadBlock.ResultsBell,
+    );
+    this.globalLane = this.laneTo(layout.globalQueue());
+    this.resultLanes = new Array(layout.threads).fill(undefined);
+    this.pinnedLanes = new Array(layout.workers).fill(undefined);
+    this.finished = { take: (task) => table.phase(task) === Phase.Finished };
+  }
+
+  /** How many of this thread's tasks wait in the global queue. */
+  get backlog(): number {
+    return this.globalLane.length;
+  }
+
+  /** Queues a task for any worker. */
+  submit(task: TaskId): void {
+    this.table.offer(task);
+    this.remind(task);
+  }
+
+  /** Queues a task that only `worker` may run. */
+  pin(task: TaskId, worker: number): void {
+    this.table.offerTo(task, worker);
+    this.remindWorker(task, worker);
+  }
+
+  /** Returns a task, whose body now holds its outcome, to its spawner. */
+  finish(task: TaskId): void {
+    this.table.finish(task, this.thread);
+    this.remindSpawner(task);
+  }
+
+  /** One of this thread's tasks that has finished elsewhere, or `NULL`. Release it before asking for the next. */
+  nextResult(): TaskId {
+    return this.results.pop(this.finished);
+  }
+
+  /** The three reminders add a hint and change no state, so they are safe to repeat. */
+  remind(task: TaskId): void {
+    this.globalLane.push(task);
+    this.parking.announce();
+  }
+
+  remindWorker(task: TaskId, worker: number): void {
+    this.pinnedLanes[worker] ??= this.laneTo(this.layout.pinnedQueue(worker));
+    this.pinnedLanes[worker].push(task);
+    this.ring(worker, ThreadBlock.PinnedBell);
+  }
+
+  remindSpawner(task: TaskId): void {
+    const spawner = this.table.spawner(task);
+    this.resultLanes[spawner] ??= this.laneTo(this.layout.resultQueue(spawner));
+    this.resultLanes[spawner].push(task);
+    this.ring(spawner, ThreadBlock.ResultsBell);
+  }
+
+  /** Makes a thread look at one of its mailboxes. */
+  ring(thread: number, bell: ThreadBlock.ResultsBell | ThreadBlock.PinnedBell): void {
+    const address = this.layout.thread(thread) + bell;
+    if (this.memory.load(address) === 0) this.memory.store(address, 1);
+    this.parking.wake(thread, Status.Resting);
+  }
+
+  protected laneTo(queue: Address): LaneProducer {
+    return producerFor(this.memory, this.layout, queue, this.thread);
+  }
+}

@@ -1,0 +1,139 @@
+/**
+ * Who sleeps, and who wakes them.
+ *
+ * The rule is Go's: publish, then wake one sleeper unless somebody is already searching. Go counts its searchers and
+ * sleepers; a thread that died between two counter updates would leave the counts wrong for ever, so this protocol
+ * has only a status per thread and one `Alarm` word, and waking everybody repairs any state.
+ *
+ * No wake-up is lost, because:
+ *
+ * 1. A parker stores its status, sets the alarm, then looks for work. A publisher stores its task, then reads the
+ *    alarm. One of the two sees the other.
+ * 2. Whoever clears the alarm leaves either nobody parked or a worker in `Searching`.
+ * 3. A worker leaves `Searching` only by parking (1), or by `stopSearching` before it runs any user code. That leaves
+ *    the job to another searcher, or else sets the alarm and looks for work on the sleepers' behalf, as in (1).
+ *
+ * A parked thread's event loop still turns. If it has suspended tasks, one of them may be computing at this moment, so
+ * it is only `Dozing` and is never relied on to search.
+ */
+
+import { Header, type Layout, ThreadBlock } from './layout.js';
+import type { Address, Memory } from './memory.js';
+
+export const enum Status {
+  /** Also a thread that has not started: it will look for work unprompted. */
+  Active,
+  Searching,
+  /** Will wake by itself shortly, and wants mail batched until then unless the workers run dry. */
+  Napping,
+  /** Wants its mail, but no new tasks. */
+  Resting,
+  /** Wants mail and tasks, but its event loop may be running user code. */
+  Dozing,
+  /** Wants mail and tasks, and has nothing else to do. */
+  Asleep,
+}
+
+export type Parked = Status.Napping | Status.Resting | Status.Dozing | Status.Asleep;
+
+export class Parking {
+  private readonly memory: Memory;
+  private readonly layout: Layout;
+  private readonly own: Address;
+
+  constructor(memory: Memory, layout: Layout, thread: number) {
+    this.memory = memory;
+    this.layout = layout;
+    this.own = this.statusOf(thread);
+  }
+
+  /** The caller must look for work once more before it waits. */
+  park(status: Parked): void {
+    this.memory.store(this.own, status);
+    if (status >= Status.Dozing) this.memory.store(Header.Alarm, 1);
+  }
+
+  /** Resolves when this thread is woken. Returns nothing if it has been already. */
+  woken(status: Parked): Promise<unknown> | undefined {
+    return this.memory.waitAsync(this.own, status);
+  }
+
+  /** Returns true if the waker made this worker the searcher, in which case it owes a `stopSearching`. */
+  unpark(): boolean {
+    return this.memory.exchange(this.own, Status.Active) === Status.Searching;
+  }
+
+  /** Ends this thread's own wait. */
+  dismiss(): void {
+    this.memory.notify(this.own);
+  }
+
+  startSearching(): void {
+    this.memory.store(this.own, Status.Searching);
+    this.memory.store(Header.Alarm, 0);
+  }
+
+  /** Returns true if the caller must now look for work and `announce` any that it finds. */
+  stopSearching(): boolean {
+    this.memory.store(this.own, Status.Active);
+    let anyParked = false;
+    for (let worker = 0; worker < this.layout.workers; worker++) {
+      const status = this.memory.load(this.statusOf(worker));
+      if (status === Status.Searching) return false;
+      anyParked ||= status >= Status.Dozing;
+    }
+    if (anyParked) this.memory.store(Header.Alarm, 1);
+    return anyParked;
+  }
+
+  /** As in Go, at most half of the workers search at once. Approximate, which costs only time. */
+  get mayStartSearching(): boolean {
+    let searching = 0;
+    for (let worker = 0; worker < this.layout.workers; worker++) {
+      if (this.memory.get(this.statusOf(worker)) === Status.Searching) searching++;
+    }
+    return searching * 2 < this.layout.workers;
+  }
+
+  /** Call after publishing a task that any worker may run. */
+  announce(): void {
+    if (this.memory.load(Header.Alarm) !== 0) this.answerAlarm();
+  }
+
+  /** Wakes a thread that is parked at least as deeply as `from`. */
+  wake(thread: number, from: Parked): void {
+    const address = this.statusOf(thread);
+    const status = this.memory.load(address);
+    // If the exchange fails the thread has been awake since, and will look again before it waits.
+    if (status >= from && this.memory.compareAndSet(address, status, Status.Active)) this.memory.notify(address);
+  }
+
+  wakeWorkers(): void {
+    for (let worker = 0; worker < this.layout.workers; worker++) this.wake(worker, Status.Dozing);
+  }
+
+  /** Undoes whatever a dead worker left half done, such as a status changed but not yet notified. */
+  repair(dead: number): void {
+    this.memory.store(this.statusOf(dead), Status.Active);
+    for (let thread = 0; thread < this.layout.threads; thread++) {
+      this.wake(thread, Status.Napping);
+      this.memory.notify(this.statusOf(thread));
+    }
+  }
+
+  private answerAlarm(): void {
+    this.memory.store(Header.Alarm, 0);
+    for (let worker = 0; worker < this.layout.workers; worker++) {
+      const address = this.statusOf(worker);
+      if (this.memory.get(address) !== Status.Asleep) continue;
+      if (!this.memory.compareAndSet(address, Status.Asleep, Status.Searching)) continue;
+      this.memory.notify(address);
+      return;
+    }
+    this.wakeWorkers();
+  }
+
+  private statusOf(thread: number): Address {
+    return this.layout.thread(thread) + ThreadBlock.Status;
+  }
+}

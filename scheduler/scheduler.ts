@@ -1,0 +1,173 @@
+import type { LaneProducer, Taker } from './lane.js';
+import { type Layout, ThreadBlock } from './layout.js';
+import { LocalQueue, Stealer } from './local-queue.js';
+import { Member } from './member.js';
+import { type Memory, NULL } from './memory.js';
+import { Mailbox, SharedQueue } from './shared-queue.js';
+import type { TaskId } from './task-table.js';
+
+/** A worker's half of the scheduler: where its spawns go, and where it looks for the next task. */
+export class Scheduler extends Member {
+  /** Tasks taken from other workers' local queues. */
+  steals = 0;
+  readonly pinned: Mailbox;
+  private readonly local: LocalQueue;
+  private readonly global: SharedQueue;
+  /** Tasks that some worker claimed but could not start yet. */
+  private readonly shelf: SharedQueue;
+  private readonly shelfLane: LaneProducer;
+  private readonly stealers: readonly Stealer[];
+  private readonly claimer: Taker;
+  private readonly pinnedClaimer: Taker;
+  /** Reasons why this worker would only put shelved tasks back. */
+  private obstacles = 0;
+  /** How many of its own shelved tasks this worker should try again, obstacles or not. */
+  private retries = 0;
+  private shelfMayHaveWork = true;
+  private ticks = 0;
+  private rescueAt = 0;
+  private rescueInterval = 1;
+  private liveAtRescue = 0;
+  private random: number;
+
+  constructor(memory: Memory, layout: Layout, worker: number) {
+    super(memory, layout, worker);
+    const { table } = this;
+    this.pinned = new Mailbox(
+      memory,
+      layout,
+      layout.pinnedQueue(worker),
+      layout.thread(worker) + ThreadBlock.PinnedBell,
+    );
+    this.local = new LocalQueue(memory, layout, table, worker, this.globalLane);
+    this.global = new SharedQueue(memory, layout, layout.globalQueue());
+    this.shelf = new SharedQueue(memory, layout, layout.shelf());
+    this.shelfLane = this.laneTo(layout.shelf());
+    this.stealers = Array.from({ length: layout.workers }, (_, victim) => new Stealer(memory, layout, table, victim));
+    this.claimer = { take: (task) => table.claim(task, worker) };
+    this.pinnedClaimer = { take: (task) => table.claimPinned(task, worker) };
+    this.random = Math.imul(worker + 1, 0x9e3779b9);
+  }
+
+  override submit(task: TaskId): void {
+    this.local.push(task);
+    this.parking.announce();
+  }
+
+  /** Claims the next task, or returns `NULL`. */
+  next(): TaskId {
+    return this.local.claimNewest() || this.nextFromElsewhere();
+  }
+
+  /** The fairness tick: like `next`, but the sources that a busy worker would never reach take turns to go first. */
+  nextInTurn(): TaskId {
+    this.global.rotate();
+    this.pinned.rotate();
+    this.shelfMayHaveWork = true;
+    const turn = this.ticks++;
+    for (let offset = 0; offset < 4; offset++) {
+      const task = this.nextFromSource((turn + offset) % 4);
+      if (task !== NULL) return task;
+    }
+    return this.next();
+  }
+
+  /** Whether a task that any worker may run is waiting. Stale hints can make this true, but nothing makes it false. */
+  hasWork(): boolean {
+    if (this.global.length > 0) return true;
+    if (this.retries > 0 || (this.obstacles === 0 && this.shelf.length > 0)) return true;
+    for (let victim = 0; victim < this.stealers.length; victim++) {
+      if (this.stealers[victim].depth(1) > 0) return true;
+    }
+    return false;
+  }
+
+  /** Hands the job of searching on. Call before running any user code. */
+  stopSearching(): void {
+    if (this.parking.stopSearching() && this.hasWork()) this.parking.announce();
+  }
+
+  /** Gives up a claimed task that this worker cannot start until an obstacle clears. Others may, in the meantime. */
+  shelve(task: TaskId): void {
+    this.table.offer(task);
+    this.shelfLane.push(task);
+    // Not `announce`: the searcher that it relies on may have the same obstacle.
+    this.parking.wakeWorkers();
+  }
+
+  addObstacle(): void {
+    this.obstacles++;
+  }
+
+  removeObstacle(): void {
+    this.obstacles--;
+    this.retries = this.shelf.lanes[this.thread].length;
+    this.shelfMayHaveWork = true;
+  }
+
+  private nextFromElsewhere(): TaskId {
+    const task =
+      this.pinned.pop(this.pinnedClaimer) || this.unshelve() || this.global.pop(this.claimer) || this.steal();
+    if (task !== NULL) return task;
+    this.shelfMayHaveWork = true;
+    return this.unshelve();
+  }
+
+  private nextFromSource(source: number): TaskId {
+    if (source === 0) return this.global.lanes[this.layout.host].pop(this.claimer);
+    if (source === 1) return this.pinned.pop(this.pinnedClaimer);
+    if (source === 2) return this.unshelve();
+    return this.rescue();
+  }
+
+  /**
+   * Claims an old nested task, which newest-first order could pass over for ever. In a fork-join tree each rescue
+   * opens another subtree and buries the current one, so rescues back off for as long as they add live tasks.
+   */
+  private rescue(): TaskId {
+    if (this.ticks < this.rescueAt) return NULL;
+    const live = this.pool.inUse;
+    this.rescueInterval = live > this.liveAtRescue ? this.rescueInterval * 2 : 1;
+    this.rescueAt = this.ticks + this.rescueInterval;
+    this.liveAtRescue = live;
+    return (
+      this.global.lanes[this.thread].pop(this.claimer) ||
+      this.stealers[this.thread].claimOldest(this.thread) ||
+      this.global.pop(this.claimer)
+    );
+  }
+
+  private unshelve(): TaskId {
+    if (this.retries > 0) {
+      const task = this.shelf.lanes[this.thread].pop(this.claimer);
+      this.retries = task === NULL ? 0 : this.retries - 1;
+      if (task !== NULL) return task;
+    }
+    if (this.obstacles > 0 || !this.shelfMayHaveWork) return NULL;
+    const task = this.shelf.pop(this.claimer);
+    this.shelfMayHaveWork = task !== NULL;
+    return task;
+  }
+
+  /** Tries every other worker once, from a random one on. */
+  private steal(): TaskId {
+    const { workers } = this.layout;
+    const first = this.nextRandom() % workers;
+    for (let offset = 0; offset < workers; offset++) {
+      const victim = (first + offset) % workers;
+      const task = victim === this.thread ? NULL : this.stealers[victim].claimOldest(this.thread);
+      if (task === NULL) continue;
+      this.steals++;
+      return task;
+    }
+    return NULL;
+  }
+
+  /** Marsaglia's xorshift, so that a simulated run can be repeated. */
+  private nextRandom(): number {
+    this.random ^= this.random << 13;
+    this.random ^= this.random >>> 17;
+    this.random ^= this.random << 5;
+    return this.random >>> 1;
+  }
+}
