@@ -1,0 +1,106 @@
+import test from 'ava';
+import { Status } from './constants.js';
+import { Rig } from './rig.js';
+import { atEveryStep } from './stepped-memory.js';
+
+/** Runs one side whole at each step of the other, both ways round. `prepare` returns two `[member, action]` pairs. */
+function race(t, prepare, findFaults = (rig) => rig.faults()) {
+  for (const first of [0, 1]) {
+    atEveryStep((step) => {
+      const rig = new Rig({ workers: 3 });
+      const sides = prepare(rig, ...rig.workers);
+      const [[member, operation], [, rival]] = first === 0 ? sides : sides.reverse();
+      const paused = member.memory.pause(step, operation, rival);
+      if (!paused) rival();
+      rig.runUntilQuiet();
+      t.deepEqual(findFaults(rig), [], `side ${first}, step ${step}`);
+      return paused;
+    });
+  }
+}
+
+function parking(rig, member) {
+  return [member, () => rig.loopOf(member).turn()];
+}
+
+function stick(rig, ...workers) {
+  for (const worker of workers) rig.loopOf(worker).isStuck = true;
+}
+
+/** Each returns the step by which `busy`, or the host, makes work for `worker`. */
+const publications = {
+  'a submission': (rig) => [rig.host, () => rig.spawn(rig.host)],
+  'a nested spawn': (rig, _worker, busy) => [busy, () => rig.spawn(busy)],
+  'a pinned task': (rig, worker) => [rig.host, () => rig.spawn(rig.host, worker.thread)],
+  'a shelved task': (rig, _worker, busy) => {
+    rig.spawn(busy);
+    const task = busy.next();
+    return [busy, () => busy.shelve(task)];
+  },
+  'a result': (rig, worker, busy) => {
+    rig.spawn(worker);
+    const task = busy.next();
+    return [busy, () => rig.run(busy, task)];
+  },
+};
+
+for (const [what, prepare] of Object.entries(publications)) {
+  for (const depth of ['Asleep', 'Dozing']) {
+    test(`a worker that parks as ${depth} never misses ${what}`, (t) => {
+      race(
+        t,
+        (rig, worker, busy, spare) => {
+          stick(rig, busy, spare);
+          rig.loopOf(worker).depth = Status[depth];
+          return [parking(rig, worker), prepare(rig, worker, busy)];
+        },
+        // A stuck worker cannot collect its own results.
+        (rig) => rig.faults().filter(({ task, startedOn }) => !startedOn.length || rig.host.table.spawner(task) !== 1),
+      );
+    });
+  }
+}
+
+test('a host that parks never misses a result', (t) => {
+  race(t, (rig, worker) => {
+    rig.spawn(rig.host);
+    const task = worker.next();
+    return [parking(rig, rig.host), [worker, () => rig.run(worker, task)]];
+  });
+});
+
+test('a burst of tasks that never return reaches every worker, even while one is parking', (t) => {
+  race(
+    t,
+    (rig, worker) => {
+      for (const each of rig.workers) {
+        rig.loopOf(each).run = (task) => {
+          rig.start(each, task);
+          stick(rig, each);
+        };
+      }
+      rig.runUntilQuiet({ except: worker });
+      return [parking(rig, worker), [rig.host, () => rig.spawnMany(rig.host, rig.workers.length)]];
+    },
+    (rig) => rig.histories.filter(({ startedOn }) => startedOn.length !== 1),
+  );
+});
+
+test('a burst wakes only one sleeper until that one has found work', (t) => {
+  const rig = new Rig({ workers: 3 });
+  rig.runUntilQuiet();
+  const { waiters } = rig.host.memory;
+  const asleep = waiters.size;
+  rig.spawnMany(rig.host, 3);
+  t.is(waiters.size, asleep - 1);
+});
+
+test('a dozing worker, which may be computing, is never relied on to search', (t) => {
+  const rig = new Rig();
+  const [dozer] = rig.workers;
+  rig.loopOf(dozer).depth = Status.Dozing;
+  rig.runUntilQuiet();
+  rig.spawn(rig.host);
+  rig.runUntilQuiet({ except: dozer });
+  t.deepEqual(rig.faults(), []);
+});
