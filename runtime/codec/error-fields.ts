@@ -1,20 +1,32 @@
 /** Takes an error apart and puts it together again. `structuredClone` would drop its `name`, `code` and own fields. */
 
 import { DataCloneError, QueueFullError, RuntimeClosedError, WorkerCrashedError } from '../errors.js';
+import { isNativePrototype } from './kinds.js';
 
-const CLASSES: Record<string, new () => Error> = {
-  Error,
-  EvalError,
-  RangeError,
-  ReferenceError,
-  SyntaxError,
-  TypeError,
-  URIError,
-  DataCloneError,
-  QueueFullError,
-  RuntimeClosedError,
-  WorkerCrashedError,
-};
+type ErrorClass = new () => Error;
+
+const OWN_CLASSES = { DataCloneError, QueueFullError, RuntimeClosedError, WorkerCrashedError };
+
+/** Looked up on first use: some are missing from older releases or under `--jitless`, and one loads lazily. */
+const GLOBAL_CLASSES = [
+  'Error',
+  'AggregateError',
+  'DOMException',
+  'EvalError',
+  'RangeError',
+  'ReferenceError',
+  'SuppressedError',
+  'SyntaxError',
+  'TypeError',
+  'URIError',
+];
+const WASM_CLASSES = ['CompileError', 'LinkError', 'RuntimeError'];
+
+function classNamed(name: string): ErrorClass | undefined {
+  if (GLOBAL_CLASSES.includes(name)) return Reflect.get(globalThis, name);
+  if (WASM_CLASSES.includes(name)) return Reflect.get(globalThis, 'WebAssembly')?.[name];
+  return Object.hasOwn(OWN_CLASSES, name) ? Reflect.get(OWN_CLASSES, name) : undefined;
+}
 
 /** Fields that a subclass may supply from its prototype, which does not travel. */
 const INHERITED = ['name', 'message', 'code'];
@@ -23,7 +35,9 @@ const INHERITED = ['name', 'message', 'code'];
 export function errorClass(error: object): string {
   for (let prototype = Object.getPrototypeOf(error); prototype !== null; prototype = Object.getPrototypeOf(prototype)) {
     const name: string = prototype.constructor?.name;
-    if (Object.hasOwn(CLASSES, name) || name === 'AggregateError' || name === 'DOMException') return name;
+    const known = classNamed(name);
+    // A `vm` context has built-in classes of its own, but a user's class may merely share a name.
+    if (known !== undefined && (known.prototype === prototype || isNativePrototype(prototype))) return name;
   }
   return 'Error';
 }
@@ -37,7 +51,7 @@ export function errorKeys(error: object): string[] {
 
 export function blankError(name: string): Error {
   if (name === 'AggregateError') return new AggregateError([]);
-  return name === 'DOMException' ? new DOMException() : new CLASSES[name]();
+  return new (classNamed(name) ?? Error)();
 }
 
 export function restoreField(error: Error, key: string, enumerable: boolean, value: unknown): void {

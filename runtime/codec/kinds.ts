@@ -83,22 +83,33 @@ function classify(value: object, prototype: object): Kind {
   if (value instanceof Error || types.isNativeError(value)) return Kind.Error;
   // By name, not by identity: a test runner's `vm` context has built-in classes of its own.
   const name = className(value);
-  const isClassPrototype = Object.hasOwn(prototype, 'constructor');
-  const isNative = isClassPrototype && String(prototype.constructor).endsWith('{ [native code] }');
-  const builtIn = isNative ? BUILT_IN.get(name) : undefined;
+  const builtIn = isNativePrototype(prototype) ? BUILT_IN.get(name) : undefined;
   if (builtIn !== undefined) return builtIn;
-  // `Object.create(defaults)` inherits no class, and `structuredClone` takes its own fields.
-  if (!isClassPrototype && name === 'Object' && String(Reflect.get(value, Symbol.toStringTag)) === 'undefined') {
-    return Kind.Object;
-  }
+  if (holdsOnlyData(prototype)) return Kind.Object;
   if (MOVABLE.has(name)) return Kind.Movable;
   return survivesCloning(value) ? Kind.Cloneable : Kind.Unsupported;
+}
+
+export function isNativePrototype(prototype: object): boolean {
+  return Object.hasOwn(prototype, 'constructor') && String(prototype.constructor).endsWith('{ [native code] }');
+}
+
+/** `Object.create(defaults)`, a parsed query string and `process.env` have no methods to lose. */
+function holdsOnlyData(prototype: object | null): boolean {
+  if (prototype === null || prototype === Object.getPrototypeOf(process.env)) return true;
+  if (isNativePrototype(prototype)) return prototype.constructor.name === 'Object';
+  const isData = (key: string | symbol) => {
+    const field = Object.getOwnPropertyDescriptor(prototype, key) as PropertyDescriptor;
+    return 'value' in field && typeof field.value !== 'function';
+  };
+  return Reflect.ownKeys(prototype).every(isData) && holdsOnlyData(Object.getPrototypeOf(prototype));
 }
 
 /** Asks Node, whose list of cloneable classes grows from release to release. */
 function survivesCloning(value: object): boolean {
   try {
-    return structuredClone(value).constructor === value.constructor;
+    const copied = structuredClone(value).constructor;
+    return copied !== Object && copied === value.constructor;
   } catch {
     return false;
   }

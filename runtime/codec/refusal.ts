@@ -12,11 +12,13 @@ export class Refusal {
 
 /** Returns `error`, having noted that it arose under `key` if it is a refusal. */
 export function under(key: string | number, error: unknown): unknown {
-  if (error instanceof Refusal) {
-    const isName = typeof key === 'string' && /^[A-Za-z_$][\w$]*$/.test(key);
-    error.path = (isName ? `.${key}` : `[${JSON.stringify(key)}]`) + error.path;
-  }
+  if (error instanceof Refusal) error.path = step(String(key)) + error.path;
   return error;
+}
+
+function step(key: string): string {
+  if (/^[A-Za-z_$][\w$]*$/.test(key)) return `.${key}`;
+  return /^(0|[1-9]\d*)$/.test(key) ? `[${key}]` : `[${JSON.stringify(key)}]`;
 }
 
 /** The error that a user sees when the value called `root` could not be sent for a task. */
