@@ -1,0 +1,166 @@
+import assert from 'node:assert/strict';
+import { runInNewContext } from 'node:vm';
+import fc from 'fast-check';
+import { spawn } from 'pilfer';
+import { echo, list } from '../tasks.js';
+
+/** Spells out what `deepEqual` overlooks: the order of keys and entries, and which references are the same. */
+function outline(value, numbers = new Map()) {
+  if (typeof value !== 'object' || value === null) return value;
+  if (numbers.has(value)) return { sameAs: numbers.get(value) };
+  numbers.set(value, numbers.size);
+  const head = Object.getPrototypeOf(value);
+  if (ArrayBuffer.isView(value)) return [head, outline(value.buffer)];
+  if (value instanceof ArrayBuffer) return [head, Buffer.from(value).toString('hex'), value.maxByteLength];
+  if (value instanceof RegExp) return [head, String(value)];
+  const content = value instanceof Map || value instanceof Set ? [...value] : head.valueOf.call(value);
+  const fields = Reflect.ownKeys(value).map((key) => [key, outline(value[key], numbers)]);
+  return [head, content === value ? undefined : outline(content, numbers), fields];
+}
+
+async function assertClones(call, value) {
+  assert.deepEqual(outline(await call(echo, value)), outline(structuredClone(value)));
+}
+
+const codeUnit = fc.constantFrom('a', '\0', '"', '\xff', '\u0100', '\ud800', '\udfff', '😀');
+const string = fc.oneof(fc.string({ maxLength: 40, size: 'max' }), fc.string({ unit: codeUnit, size: 'medium' }));
+const key = fc.oneof(fc.constantFrom('a', 'b', '', '0', '7', '-1', '__proto__', 'constructor', '\ud800'), string);
+const primitive = fc.oneof(
+  fc.constantFrom(undefined, null, true, false, -0, NaN, 2 ** 30, 2 ** 30 - 1, -(2 ** 30), -(2 ** 30) - 1, 2 ** 31),
+  fc.integer(),
+  fc.double(),
+  fc.bigInt(),
+  string,
+);
+const leaf = fc.oneof(
+  fc.date(),
+  primitive.map(Object),
+  fc.constantFrom(/a+/dgimsuy, /\//, /(?:)/),
+  fc.oneof(fc.int8Array(), fc.uint8ClampedArray(), fc.uint16Array(), fc.float64Array(), fc.bigInt64Array()),
+  fc.uint8Array({ size: 'medium' }).map(({ buffer }) => buffer),
+  fc.uint8Array().map(({ buffer }) => new DataView(buffer)),
+);
+
+function define(target, name, value) {
+  Object.defineProperty(target, name, { value, enumerable: true, writable: true, configurable: true });
+}
+
+const CONTAINERS = [
+  { make: () => ({}), add: define },
+  { make: () => Object.create(null), add: define },
+  { make: () => [], add: (array, _name, value) => array.push(value) },
+  { make: () => new Array(2), add: (array, name, value) => name === 'length' || define(array, name, value) },
+  { make: () => new Map(), add: (map, name, value) => map.set(name.length % 2 ? name : value, value) },
+  { make: () => new Set(), add: (set, _name, value) => set.add(value) },
+];
+
+/** Any container may hold any object of the graph, which gives cycles and repeated references. */
+const edge = fc.tuple(
+  key,
+  fc.oneof(
+    primitive.map((value) => ({ value })),
+    fc.record({ link: fc.nat() }),
+  ),
+);
+const graph = fc
+  .tuple(
+    fc.array(fc.tuple(fc.constantFrom(...CONTAINERS), fc.array(edge)), { maxLength: 24, size: 'max' }),
+    fc.array(leaf),
+  )
+  .map(([nodes, leaves]) => {
+    const objects = [...nodes.map(([{ make }]) => make()), ...leaves];
+    nodes.forEach(([{ add }, edges], index) => {
+      for (const [name, { value, link }] of edges) {
+        add(objects[index], name, link === undefined ? value : objects[link % objects.length]);
+      }
+    });
+    return objects;
+  });
+
+/** Enough rows for their keys to be learnt as a shape. */
+const table = fc
+  .tuple(fc.array(key, { maxLength: 6 }), fc.array(primitive, { minLength: 20, maxLength: 40 }))
+  .map(([keys, cells]) => cells.map((cell) => Object.fromEntries(keys.map((name) => [name, cell]))));
+
+const holdsFor = (arbitrary, numRuns) => (call) =>
+  fc.assert(
+    fc.asyncProperty(arbitrary, (value) => assertClones(call, value)),
+    { seed: 1, numRuns, includeErrorInReport: true },
+  );
+
+export default {
+  'any primitive or leaf arrives as structuredClone would deliver it': holdsFor(fc.oneof(primitive, leaf), 300),
+  'any graph of objects arrives as structuredClone would deliver it': holdsFor(graph, 100),
+  'rows of one shape arrive as structuredClone would deliver them': holdsFor(table, 50),
+
+  async 'more shapes than a cache could hold all arrive'(call) {
+    const rows = Array.from({ length: 20_000 }, (_, index) => ({ [`key${index}`]: index, next: null }));
+    assert.equal(JSON.stringify(await call(echo, rows)), JSON.stringify(rows));
+  },
+
+  async 'a vast sparse array and a resizable buffer keep their lengths'(call) {
+    await assertClones(call, [new Array(2 ** 32 - 1), new ArrayBuffer(3, { maxByteLength: 9 })]);
+  },
+
+  async 'a list a thousand links long arrives'(call) {
+    let head = null;
+    for (let link = 0; link < 1000; link++) head = { next: head };
+    assert.equal(JSON.stringify(await call(echo, head)), JSON.stringify(head));
+  },
+
+  async 'arguments keep their number and share their references'(call) {
+    const object = {};
+    const args = await call(list, object, [object], undefined);
+    assert.equal(args.length, 3);
+    assert.equal(args[0], args[1][0]);
+    assert.notEqual(args[0], object);
+    assert.deepEqual(await call(list), []);
+  },
+
+  async 'arguments are snapshotted at the call'(call) {
+    const value = { rows: [1], small: new Uint8Array(8), medium: new Uint8Array(4096), large: new Uint8Array(2 << 20) };
+    const expected = structuredClone(value);
+    const result = call(echo, value);
+    for (const part of Object.values(value)) part.fill(9);
+    assert.deepEqual(await result, expected);
+  },
+
+  async 'objects from a vm context arrive as objects of this one'(call) {
+    const source =
+      '({ a: [1, , {}], b: new Map([[1, new Set([2])]]), c: new Date(5), d: /x/g, e: Int16Array.of(1), f: Object(1n) })';
+    await assertClones(call, runInNewContext(source));
+  },
+
+  async 'objects that inherit only data, or nothing, arrive with their own fields'(call) {
+    for (const prototype of [{ port: 80 }, Object.create(null)]) {
+      await assertClones(call, Object.assign(Object.create(prototype), { host: 'a' }));
+    }
+  },
+
+  async 'process.env arrives as a plain object'(call) {
+    assert.deepEqual(Object.keys(await call(echo, process.env)), Object.keys(process.env));
+  },
+
+  async 'a getter is read once'(call) {
+    for (const target of [{}, [], new Array(1)]) {
+      let reads = 0;
+      Object.defineProperty(target, 'reads', { enumerable: true, get: () => ++reads });
+      assert.equal((await call(echo, target)).reads, 1);
+    }
+  },
+
+  async 'a getter may spawn in the middle of being sent'(call) {
+    const rows = () => Array.from({ length: 40 }, (_, id) => ({ id, name: 'row' }));
+    let inner;
+    const value = {
+      before: rows(),
+      get middle() {
+        inner = spawn(echo, rows());
+        return 1;
+      },
+      after: rows(),
+    };
+    assert.deepEqual(await call(echo, value), { before: rows(), middle: 1, after: rows() });
+    assert.deepEqual(await inner, rows());
+  },
+};
