@@ -1,7 +1,7 @@
 import { median } from './statistics.js';
 import { verify } from './workload.js';
 
-const WARM_UP_MS = 300;
+const WARM_UP_MS = 900;
 const WARM_UP_BATCH_MS = 50;
 const MEASURED_MS = 500;
 

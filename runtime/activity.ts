@@ -32,7 +32,10 @@ export class ActivityFlag {
 /** Whether the host, which has `pending` tasks of its own, is all out of work. If not, it will be told of any change. */
 export function watchForQuiet(arena: Arena, pending: number): boolean {
   arena.memory.store(arena.global(Global.HostWatching), pending === 0 ? 1 : 0);
-  if (pending > 0) return false;
+  return pending === 0 && areWorkersQuiet(arena);
+}
+
+export function areWorkersQuiet(arena: Arena): boolean {
   // Work can hop from a worker not yet read to one already read; two equal readings show that it did not.
   const first = sumIfLowered(arena);
   return first !== undefined && first === sumIfLowered(arena);

@@ -1,3 +1,5 @@
+import './thread.js';
+
 export type { CloseReport } from './backend.js';
 export { transfer } from './codec/transfer.js';
 export { DataCloneError, QueueFullError, RuntimeClosedError, WorkerCrashedError } from './errors.js';

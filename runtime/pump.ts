@@ -1,7 +1,7 @@
 import { performance } from 'node:perf_hooks';
 import { setImmediate } from 'node:timers';
 import type { Member } from '../scheduler/member.js';
-import type { Parked } from '../scheduler/parking.js';
+import { type Parked, Status } from '../scheduler/parking.js';
 
 /** How long Pilfer keeps a thread before its timers and I/O get a turn, which costs about 2 µs. */
 const SLICE_MS = 1;
@@ -40,8 +40,8 @@ export abstract class Pump {
   protected abstract work(): boolean;
   /** Whether `work` would find something. */
   protected abstract hasWork(): boolean;
-  /** Returns false if spinning would be in vain. */
-  protected abstract beginSpin(): boolean;
+  /** Waits a moment for work, if that is worth it here, and returns whether any came. */
+  protected abstract linger(): boolean;
   /** Says how deeply to park. */
   protected abstract beginPark(): Parked;
   protected abstract onWake(isSearching: boolean): void;
@@ -76,7 +76,8 @@ export abstract class Pump {
         this.afterMicrotasks();
         return;
       }
-      if (!this.spin() && this.park()) return;
+      this.idleSince = this.now;
+      if (!(this.spinMs >= MIN_SPIN_MS && this.linger()) && this.park()) return;
     }
   };
 
@@ -92,10 +93,10 @@ export abstract class Pump {
 
   private readonly queueStep = (): void => nextTick(this.step);
 
-  private spin(): boolean {
-    this.idleSince = this.now;
-    if (this.spinMs < MIN_SPIN_MS || !this.beginSpin()) return false;
-    const deadline = this.now + this.spinMs;
+  /** Polls for work, starting after `delayMs`. */
+  protected spin(delayMs: number): boolean {
+    if (delayMs > 0) while (performance.now() < this.now + delayMs);
+    const deadline = this.now + delayMs + this.spinMs;
     do {
       for (let poll = 0; poll < POLLS_PER_CLOCK_READ; poll++) if (this.hasWork()) return true;
     } while (performance.now() < deadline);
@@ -109,7 +110,8 @@ export abstract class Pump {
     if (this.stopped) return true;
     parking.park(status);
     if (this.hasWork() || !this.wait(status)) {
-      this.onWake(parking.unpark());
+      // Work published while this worker was searching woke nobody, so it must pass the search on.
+      this.onWake(parking.unpark() || status >= Status.Dozing);
       return false;
     }
     this.awake = false;

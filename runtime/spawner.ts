@@ -1,6 +1,6 @@
 import type { Member } from '../scheduler/member.js';
 import { NULL } from '../scheduler/memory.js';
-import { Phase, type TaskId } from '../scheduler/task-table.js';
+import type { TaskId } from '../scheduler/task-table.js';
 import { type Arena, MAX_TASKS } from './arena.js';
 import { Encoder } from './codec/encoder.js';
 import type { Message } from './codec/message.js';
@@ -8,18 +8,13 @@ import { cloneError } from './codec/refusal.js';
 import { QueueFullError, WorkerCrashedError } from './errors.js';
 import { Counter, Counters } from './metrics.js';
 import { Catalog } from './tasks/catalog.js';
+import type { Definition } from './tasks/definition.js';
 import { notATask, TaskHandle } from './tasks/task.js';
 import { Body, Outcome } from './transport/body.js';
 import { ANY_WORKER, type Courier } from './transport/courier.js';
-import { NO_KEYS, Payloads } from './transport/payloads.js';
+import { NO_KEYS, needsParcel, Payloads } from './transport/payloads.js';
 
 type Resolve = (value: unknown) => void;
-
-/** Only `resolve` is kept, since it can reject as well. That saves a closure for each pending task. */
-let captured: Resolve | undefined;
-function capture(resolve: Resolve): void {
-  captured = resolve;
-}
 
 /** Few enough that the spawns which these results prompt reach the workers before they run dry. A guess. */
 const RESULTS_PER_BATCH = 64;
@@ -29,13 +24,15 @@ export class Spawner {
   readonly catalog: Catalog;
   readonly payloads: Payloads;
   readonly counters: Counters;
-  private readonly member: Member;
-  /** These three are indexed by ticket. */
+  protected readonly arena: Arena;
+  protected readonly member: Member;
+  /** These three are indexed by ticket. `resolve` can reject as well, which saves keeping a second closure. */
   private readonly resolvers: (Resolve | undefined)[] = [];
   private readonly tasks: (TaskHandle | undefined)[] = [];
   private readonly loanKeys = new Map<number, readonly number[]>();
 
   constructor(arena: Arena, member: Member, courier: Courier) {
+    this.arena = arena;
     this.member = member;
     this.catalog = new Catalog(arena);
     this.payloads = new Payloads(arena, member.thread, courier);
@@ -47,24 +44,22 @@ export class Spawner {
   }
 
   spawn(task: unknown, args: unknown[]): Promise<unknown> {
-    if (!(task instanceof TaskHandle)) return Promise.reject(notATask(task));
     let id: TaskId;
     try {
       id = this.prepare(task, args);
     } catch (error) {
       return Promise.reject(error);
     }
-    const promise = new Promise(capture);
     const ticket = this.member.table.ticket(id);
-    while (this.resolvers.length <= ticket) {
-      this.resolvers.push(undefined);
-      this.tasks.push(undefined);
-    }
-    this.resolvers[ticket] = captured;
-    this.tasks[ticket] = task;
+    if (ticket >= this.resolvers.length) this.grow();
+    this.tasks[ticket] = task as TaskHandle;
     this.counters.add(Counter.Spawned, 1);
-    this.member.submit(id);
-    return promise;
+    const home = this.member.table.home(id);
+    if (home === ANY_WORKER) this.member.submit(id);
+    else this.member.pin(id, home);
+    return new Promise((resolve) => {
+      this.resolvers[ticket] = resolve;
+    });
   }
 
   /** Settles some of the tasks that have finished on other threads. Returns whether there were any. */
@@ -105,9 +100,9 @@ export class Spawner {
 
   /** Takes over the tasks that a dead worker with this one's number had spawned, so that their records come back. */
   adoptOrphans(): void {
-    for (const id of this.member.pool.adopt()) {
-      if (this.member.table.phase(id) === Phase.Finished) this.settleFromRecord(id);
-    }
+    // It may have died with a record filled but not yet queued.
+    this.member.pool.adopt((id) => this.payloads.discard(id));
+    this.grow();
   }
 
   /** Rejects every outstanding task, for good. Returns their labels. */
@@ -125,29 +120,48 @@ export class Spawner {
     return labels;
   }
 
+  protected receiverOfParcel(_definition: Definition): number {
+    return ANY_WORKER;
+  }
+
+  protected definitionOf(id: TaskId): Definition | undefined {
+    return this.tasks[this.member.table.ticket(id)]?.definition;
+  }
+
   /** Fills a record, or throws having changed nothing. */
-  private prepare(task: TaskHandle, args: unknown[]): TaskId {
-    const { memory, pool } = this.member;
+  private prepare(task: unknown, args: unknown[]): TaskId {
+    if (!(task instanceof TaskHandle)) throw notATask(task);
     const job = this.catalog.addressOf(task.definition);
-    const id = pool.allocate();
-    if (id === NULL) {
-      throw new QueueFullError(`Task ${task.definition.label} was refused: a runtime holds ${MAX_TASKS} tasks at most`);
-    }
+    const id = this.member.pool.allocate();
+    if (id === NULL) throw queueFull(task);
+    this.member.memory.set(id + Body.Job, job);
+    if (task.isBound || !this.payloads.writeIntegers(id, args)) this.writeArguments(id, task, args);
+    return id;
+  }
+
+  private writeArguments(id: TaskId, task: TaskHandle, args: unknown[]): void {
     const encoder = Encoder.acquire();
     try {
       encoder.list(task.isBound ? [...task.leading, ...args] : args);
       const { message } = encoder;
       const keys = task.isBound || message.hasCargo ? this.lend(id, task, message) : NO_KEYS;
-      this.payloads.write(id, message, ANY_WORKER, keys);
-      memory.set(id + Body.Job, job);
-      return id;
+      const to = needsParcel(message) ? this.receiverOfParcel(task.definition) : ANY_WORKER;
+      this.payloads.write(id, message, to, keys);
+      this.member.table.setHome(id, to);
     } catch (error) {
       this.repayLoans(this.member.table.ticket(id));
       this.payloads.discard(id);
-      pool.release(id);
+      this.member.pool.release(id);
       throw cloneError(error, 'args', task.definition.label);
     } finally {
       encoder.release();
+    }
+  }
+
+  private grow(): void {
+    while (this.resolvers.length < this.member.pool.size) {
+      this.resolvers.push(undefined);
+      this.tasks.push(undefined);
     }
   }
 
@@ -167,7 +181,11 @@ export class Spawner {
   }
 
   private crashError(id: TaskId, cause: Error): Error {
-    const label = this.tasks[this.member.table.ticket(id)]?.definition.label;
+    const label = this.definitionOf(id)?.label;
     return new WorkerCrashedError(`The worker running task ${label} died: ${cause?.message ?? cause}`, { cause });
   }
+}
+
+function queueFull(task: TaskHandle): Error {
+  return new QueueFullError(`Task ${task.definition.label} was refused: a runtime holds ${MAX_TASKS} tasks at most`);
 }

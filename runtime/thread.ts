@@ -1,13 +1,15 @@
-/** The entry point of every thread that Pilfer starts. */
+/** The package is one file, which is also the entry point of every thread that it starts. */
 
-import { parentPort, workerData } from 'node:worker_threads';
+import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import { Arena } from './arena.js';
 import { Broker } from './transport/broker.js';
 import { startWorker, type WorkerSetup } from './worker/start.js';
 
 export type ThreadSetup =
-  ({ role: 'worker' } & WorkerSetup) | ({ role: 'service' } & Pick<WorkerSetup, 'buffer' | 'workers'>);
+  | ({ readonly role: 'worker' } & WorkerSetup)
+  | ({ readonly role: 'service' } & Pick<WorkerSetup, 'buffer' | 'workers'>);
 
-const setup: ThreadSetup = workerData;
-if (setup.role === 'worker') startWorker(setup);
-else if (parentPort !== null) new Broker(new Arena(setup.workers, setup.buffer), parentPort);
+// Keyed by this file's URL, so that another installed copy, loaded by a task, does not start too.
+const setup: ThreadSetup | undefined = workerData?.[import.meta.url];
+if (setup?.role === 'worker') startWorker(setup);
+if (setup?.role === 'service') new Broker(new Arena(setup.workers, setup.buffer), parentPort as MessagePort);

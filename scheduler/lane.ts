@@ -105,6 +105,22 @@ export class LaneConsumer {
     }
   }
 
+  /**
+   * For a lane's only consumer. Fills `batch` with hints, from index `count` on, and returns the new
+   * count. They are lost if the thread dies before it has dealt with them.
+   */
+  takeBatch(batch: Int32Array, count: number): number {
+    const { memory, block } = this;
+    const head = memory.get(block + LaneBlock.Head);
+    if (!this.catchUp(head)) return count;
+    const taken = Math.min((this.tail - head) | 0, batch.length - count);
+    for (let offset = 0; offset < taken; offset++) {
+      batch[count + offset] = memory.get(slot(this.ring, this.capacity, head + offset));
+    }
+    memory.store(block + LaneBlock.Head, head + taken);
+    return count + taken;
+  }
+
   private catchUp(head: number): boolean {
     this.tail = this.memory.load(this.block + LaneBlock.Tail);
     if (this.tail === head) return false;

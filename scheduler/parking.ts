@@ -10,11 +10,12 @@
  * 1. A parker stores its status, sets the alarm, then looks for work. A publisher stores its task, then reads the
  *    alarm. One of the two sees the other.
  * 2. Whoever clears the alarm leaves either nobody parked or a worker in `Searching`.
- * 3. A worker leaves `Searching` only by parking (1), or by `stopSearching` before it runs any user code. That leaves
- *    the job to another searcher, or else sets the alarm and looks for work on the sleepers' behalf, as in (1).
+ * 3. A worker leaves `Searching` by `stopSearching`, before it runs any user code. That leaves the job to another
+ *    searcher, or else sets the alarm and looks for work on the sleepers' behalf, as in (1). Or it parks (1), and if its
+ *    last look finds work it counts as searching again.
  *
- * A parked thread's event loop still turns. If it has suspended tasks, one of them may be computing at this moment, so
- * it is only `Dozing` and is never relied on to search.
+ * A parked thread's event loop still turns. If it has suspended tasks or live handles, it may be computing at this
+ * moment, so it is only `Dozing` and is never relied on to search.
  */
 
 import { Header, type Layout, ThreadBlock } from './layout.js';
@@ -24,6 +25,8 @@ export const enum Status {
   /** Also a thread that has not started: it will look for work unprompted. */
   Active,
   Searching,
+  /** Searching, but off its core for a moment because other threads need it. */
+  Lurking,
   /** Will wake by itself shortly, and wants mail batched until then unless the workers run dry. */
   Napping,
   /** Wants its mail, but no new tasks. */
@@ -70,7 +73,7 @@ export class Parking {
 
   startSearching(): void {
     this.memory.store(this.own, Status.Searching);
-    this.memory.store(Header.Alarm, 0);
+    if (this.memory.load(Header.Alarm) !== 0) this.memory.store(Header.Alarm, 0);
   }
 
   /** Returns true if the caller must now look for work and `announce` any that it finds. */
@@ -79,20 +82,33 @@ export class Parking {
     let anyParked = false;
     for (let worker = 0; worker < this.layout.workers; worker++) {
       const status = this.memory.load(this.statusOf(worker));
-      if (status === Status.Searching) return false;
+      if (status === Status.Searching || status === Status.Lurking) return false;
       anyParked ||= status >= Status.Dozing;
     }
     if (anyParked) this.memory.store(Header.Alarm, 1);
     return anyParked;
   }
 
-  /** As in Go, at most half of the workers search at once. Approximate, which costs only time. */
-  get mayStartSearching(): boolean {
-    let searching = 0;
-    for (let worker = 0; worker < this.layout.workers; worker++) {
-      if (this.memory.get(this.statusOf(worker)) === Status.Searching) searching++;
+  /** Between `startSearching` and `stopSearching`: blocks for a moment, still the searcher. */
+  lurk(ms: number): void {
+    this.memory.store(this.own, Status.Lurking);
+    this.memory.wait(this.own, Status.Lurking, ms);
+    this.memory.store(this.own, Status.Searching);
+  }
+
+  /** How many threads have a status. Only an estimate, for decisions that cost nothing but time. */
+  count(status: Status): number {
+    let count = 0;
+    for (let thread = 0; thread < this.layout.threads; thread++) {
+      if (this.memory.get(this.statusOf(thread)) === status) count++;
     }
-    return searching * 2 < this.layout.workers;
+    return count;
+  }
+
+  /** Whether a worker was out of work a moment ago. */
+  isIdle(worker: number): boolean {
+    const status = this.memory.load(this.statusOf(worker));
+    return status === Status.Searching || status === Status.Asleep;
   }
 
   /** Call after publishing a task that any worker may run. */
@@ -106,6 +122,10 @@ export class Parking {
     const status = this.memory.load(address);
     // If the exchange fails the thread has been awake since, and will look again before it waits.
     if (status >= from && this.memory.compareAndSet(address, status, Status.Active)) this.memory.notify(address);
+  }
+
+  endNap(thread: number): void {
+    if (this.memory.load(this.statusOf(thread)) === Status.Napping) this.wake(thread, Status.Napping);
   }
 
   wakeWorkers(): void {

@@ -6,27 +6,25 @@ import { Phase, type TaskId } from './task-table.js';
  * Puts right whatever a dead worker left behind. Run it after the thread has exited and before a replacement starts.
  *
  * The state words say where every task stands, whichever instruction was the worker's last. Those that name it have no
- * other writer, so the supervisor may move them on. For the rest it may have been between a change of state and the
- * hint that goes with it; a second hint is harmless, so they all get one. Other threads keep running throughout.
+ * other writer, so the supervisor may move them on. Wherever it may have been between a change of state and the hint
+ * that goes with it, or held hints in private, the hint is repeated, which is harmless.
+ * Other threads keep running throughout.
  */
 export function recover(supervisor: Member, dead: number, writeFailure: (task: TaskId) => void): void {
-  const { table, layout } = supervisor;
+  const { memory, layout, table } = supervisor;
+  supervisor.remind(memory.load(layout.thread(dead) + ThreadBlock.InHand));
   for (const task of table.all()) {
     const { phase, worker } = table.inspect(task);
-    if (phase === Phase.Queued) {
-      supervisor.remind(task);
-    } else if (phase === Phase.Pinned) {
-      if (table.spawner(task) === dead) supervisor.remindWorker(task, worker);
-    } else if (phase === Phase.Free || worker !== dead) {
-      // Not the dead worker's.
-    } else if (phase === Phase.Claimed) {
+    if (phase === Phase.Pinned) {
+      if (worker === dead || table.spawner(task) === dead) supervisor.remindWorker(task, worker);
+    } else if (phase === Phase.Finished) {
+      if (worker === dead || table.spawner(task) === dead) supervisor.remindSpawner(task);
+    } else if (phase === Phase.Claimed && worker === dead) {
       if (table.home(task) === dead) supervisor.pin(task, dead);
       else supervisor.submit(task);
-    } else if (phase === Phase.Running) {
+    } else if (phase === Phase.Running && worker === dead) {
       writeFailure(task);
       supervisor.finish(task);
-    } else {
-      supervisor.remindSpawner(task);
     }
   }
   for (let thread = 0; thread < layout.threads; thread++) supervisor.ring(thread, ThreadBlock.ResultsBell);

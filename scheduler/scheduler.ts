@@ -3,7 +3,8 @@ import { type Layout, ThreadBlock } from './layout.js';
 import { LocalQueue, Stealer } from './local-queue.js';
 import { Member } from './member.js';
 import { type Memory, NULL } from './memory.js';
-import { Mailbox, SharedQueue } from './shared-queue.js';
+import { Mailbox } from './mailbox.js';
+import { SharedQueue } from './shared-queue.js';
 import type { TaskId } from './task-table.js';
 
 /** A worker's half of the scheduler: where its spawns go, and where it looks for the next task. */
@@ -23,8 +24,11 @@ export class Scheduler extends Member {
   private obstacles = 0;
   /** How many of its own shelved tasks this worker should try again, obstacles or not. */
   private retries = 0;
+  /** Pinned tasks that would have been shelved. */
+  private readonly heldPinned: TaskId[] = [];
   private shelfMayHaveWork = true;
   private ticks = 0;
+  private rescues = 0;
   private rescueAt = 0;
   private rescueInterval = 1;
   private liveAtRescue = 0;
@@ -62,7 +66,6 @@ export class Scheduler extends Member {
   /** The fairness tick: like `next`, but the sources that a busy worker would never reach take turns to go first. */
   nextInTurn(): TaskId {
     this.global.rotate();
-    this.pinned.rotate();
     this.shelfMayHaveWork = true;
     const turn = this.ticks++;
     for (let offset = 0; offset < 4; offset++) {
@@ -89,6 +92,11 @@ export class Scheduler extends Member {
 
   /** Gives up a claimed task that this worker cannot start until an obstacle clears. Others may, in the meantime. */
   shelve(task: TaskId): void {
+    if (this.table.home(task) === this.thread) {
+      this.heldPinned.push(task);
+      return;
+    }
+    this.memory.set(this.layout.thread(this.thread) + ThreadBlock.InHand, task);
     this.table.offer(task);
     this.shelfLane.push(task);
     // Not `announce`: the searcher that it relies on may have the same obstacle.
@@ -101,6 +109,7 @@ export class Scheduler extends Member {
 
   removeObstacle(): void {
     this.obstacles--;
+    for (const task of this.heldPinned.splice(0)) this.pin(task, this.thread);
     this.retries = this.shelf.lanes[this.thread].length;
     this.shelfMayHaveWork = true;
   }
@@ -130,11 +139,10 @@ export class Scheduler extends Member {
     this.rescueInterval = live > this.liveAtRescue ? this.rescueInterval * 2 : 1;
     this.rescueAt = this.ticks + this.rescueInterval;
     this.liveAtRescue = live;
-    return (
-      this.global.lanes[this.thread].pop(this.claimer) ||
-      this.stealers[this.thread].claimOldest(this.thread) ||
-      this.global.pop(this.claimer)
-    );
+    // Each worker's overflow, and then the local queue, takes its turn to go first.
+    const first = this.rescues++ % this.layout.threads;
+    const spilled = first === this.layout.host ? NULL : this.global.lanes[first].pop(this.claimer);
+    return spilled || this.stealers[this.thread].claimOldest(this.thread) || this.global.pop(this.claimer);
   }
 
   private unshelve(): TaskId {

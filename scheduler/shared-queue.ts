@@ -39,36 +39,18 @@ export class SharedQueue {
     return NULL;
   }
 
+  /** For a queue's only consumer; see `LaneConsumer.takeBatch`. Returns how many hints it put in `batch`. */
+  takeBatch(batch: Int32Array): number {
+    let count = 0;
+    for (let left = this.lanes.length; left > 0 && count < batch.length; left--) {
+      count = this.lanes[this.cursor].takeBatch(batch, count);
+      this.rotate();
+    }
+    return count;
+  }
+
   /** Gives the next lane its turn. */
   rotate(): void {
     this.cursor = this.cursor + 1 === this.lanes.length ? 0 : this.cursor + 1;
-  }
-}
-
-/** A shared queue with one consumer, and a bell so that finding it empty takes one read, however many lanes it has. */
-export class Mailbox extends SharedQueue {
-  private readonly memory: Memory;
-  private readonly bell: Address;
-  /** Starts true: a dead predecessor may have answered the bell and left the mail. */
-  private answered = true;
-
-  constructor(memory: Memory, layout: Layout, queue: Address, bell: Address) {
-    super(memory, layout, queue);
-    this.memory = memory;
-    this.bell = bell;
-  }
-
-  get mayHaveMail(): boolean {
-    return this.answered || this.memory.load(this.bell) !== 0;
-  }
-
-  override pop(taker: Taker): TaskId {
-    if (!this.answered) {
-      if (this.memory.load(this.bell) === 0) return NULL;
-      this.memory.store(this.bell, 0);
-    }
-    const task = super.pop(taker);
-    this.answered = task !== NULL;
-    return task;
   }
 }

@@ -48,13 +48,17 @@ export class TaskPool {
   }
 
   /** Takes over the records of a dead thread with the same number. Returns those still in use. */
-  adopt(): TaskId[] {
+  adopt(onFree: (task: TaskId) => void = () => {}): TaskId[] {
     const orphans: TaskId[] = [];
     for (const task of this.table.all()) {
       if (this.table.spawner(task) !== this.thread) continue;
       this.table.assign(task, this.thread, this.owned++);
-      if (this.table.phase(task) === Phase.Free) this.release(task);
-      else orphans.push(task);
+      if (this.table.phase(task) !== Phase.Free) {
+        orphans.push(task);
+        continue;
+      }
+      onFree(task);
+      this.release(task);
     }
     return orphans;
   }

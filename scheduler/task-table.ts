@@ -52,7 +52,7 @@ export class TaskTable {
   }
 
   offerTo(task: TaskId, worker: number): void {
-    this.memory.set(task + TaskRecord.Home, worker + 1);
+    this.setHome(task, worker);
     this.memory.store(task + TaskRecord.State, state(Phase.Pinned, worker));
   }
 
@@ -106,6 +106,10 @@ export class TaskTable {
   /** The worker that the task is pinned to, or -1. */
   home(task: TaskId): number {
     return this.memory.get(task + TaskRecord.Home) - 1;
+  }
+
+  setHome(task: TaskId, worker: number): void {
+    this.memory.set(task + TaskRecord.Home, worker + 1);
   }
 
   /** Every record that has been handed to a thread, free ones included. */

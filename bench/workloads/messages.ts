@@ -14,7 +14,7 @@ export function increments(pool: Pool): Exchange<number> {
 function orders(pool: Pool): Exchange<{ id: number; total: number }> {
   const summarize = pool.caller('summarize');
   return {
-    send: (id) => summarize({ id, customer: 'Ada Lovelace', price: 12.5, tags: ['new', 'gift', 'express'] }),
+    send: (id) => summarize({ id, customer: 'corner-store', price: 12.5, tags: ['new', 'gift', 'express'] }),
     isCorrect: ({ id, total }, index) => id === index && total === 37.5,
   };
 }

@@ -7,7 +7,7 @@ import { className, VIEW_CLASSES } from './kinds.js';
 import type { Message } from './message.js';
 import { Refusal } from './refusal.js';
 import type { Seen } from './seen.js';
-import { type Moves, movesBuffer } from './transfer.js';
+import { type Moves, movesBuffer, takeMark } from './transfer.js';
 
 /** Counts are 32-bit. */
 const MAX_COPIED_BYTES = 2 ** 31 - 1;
@@ -16,7 +16,7 @@ export function encodeView(message: Message, view: ArrayBufferView, moves: Moves
   const { buffer, byteOffset, byteLength } = view;
   const viewClass = VIEW_CLASSES.indexOf(className(view));
   const isShared = types.isSharedArrayBuffer(buffer);
-  if (!isShared && !movesBuffer(moves, buffer as ArrayBuffer, byteLength)) {
+  if (!isShared && !movesBuffer(takeMark(buffer) ?? moves, buffer as ArrayBuffer, byteLength)) {
     message.head(Tag.ViewOfCopy, viewClass);
     message.number(byteLength);
     message.bytes(bytesOf(buffer, byteOffset, byteLength));

@@ -194,7 +194,8 @@ class Decoder extends Reader {
 const decoder = new Decoder();
 
 export function decodeValue(block: Block, position: number, cargo: Cargo): unknown {
-  return decoder.decode(block, position, cargo, false);
+  const word = block.words[position];
+  return word & 1 ? word >> 1 : decoder.decode(block, position, cargo, false);
 }
 
 export function decodeList(block: Block, position: number, cargo: Cargo): unknown[] {

@@ -99,7 +99,7 @@ export class Encoder {
       shape.number = this.shapes++;
       message.head(Tag.NewShape, shape.spelling.length);
       message.word(shape.hash);
-      for (let index = 0; index < shape.spelling.length; index++) message.word(shape.spelling[index]);
+      message.run(shape.spelling);
     }
     this.fields(value, keys, shape === undefined);
   }
@@ -114,7 +114,7 @@ export class Encoder {
       const keys = Object.keys(value);
       this.message.head(Tag.SparseArray, keys.length);
       this.message.number(value.length);
-      this.fields(value, keys, true);
+      this.fields(Object.fromEntries(keys.map((key, index) => [key, values[index]])), keys, true);
     }
   }
 
@@ -206,6 +206,6 @@ export class Encoder {
 }
 
 function hasHoles(array: unknown[]): boolean {
-  for (let index = 0; index < array.length; index++) if (array[index] === undefined && !(index in array)) return true;
+  for (let index = 0; index < array.length; index++) if (!(index in array)) return true;
   return false;
 }

@@ -2,6 +2,11 @@ import { allocateBytes, Block, copyBytes, float, floatWords, Head, wordsFor } fr
 
 const EMPTY = new Block(new ArrayBuffer(0));
 
+/** Strings of up to two words are mostly tags and names that come again and again, so the latest are kept. */
+const RECENT_BITS = 8;
+const recent: string[] = new Array(1 << RECENT_BITS).fill('');
+const recentWords = new Int32Array(2 << RECENT_BITS);
+
 /** Reads what a `Writer` wrote. Nothing that it returns refers to the block. */
 export class Reader {
   protected block = EMPTY;
@@ -35,13 +40,19 @@ export class Reader {
   }
 
   protected latin1(length: number): string {
-    const { bytes } = this.block;
+    const { words, position } = this;
     const at = this.skip(length);
-    // For a few characters, this beats a call into Node.
-    if (length > 8) return bytes.toString('latin1', at, at + length);
-    let text = '';
-    for (let index = 0; index < length; index++) text += String.fromCharCode(bytes[at + index]);
-    return text;
+    if (length === 0) return '';
+    if (length > 8) return this.block.bytes.toString('latin1', at, at + length);
+    const first = words[position];
+    const second = length > 4 ? words[position + 1] : 0;
+    const slot = Math.imul(first ^ Math.imul(second, 31), 0x9e3779b1) >>> (32 - RECENT_BITS);
+    if (recentWords[slot * 2] !== first || recentWords[slot * 2 + 1] !== second || recent[slot].length !== length) {
+      recent[slot] = this.block.bytes.toString('latin1', at, at + length);
+      recentWords[slot * 2] = first;
+      recentWords[slot * 2 + 1] = second;
+    }
+    return recent[slot];
   }
 
   protected utf16(length: number): string {

@@ -4,6 +4,8 @@
  * spells its keys out, so either cache may be emptied at any time.
  */
 
+import { wordsFor } from './format.js';
+
 /** An object with more keys than this, or longer ones, is taken for a dictionary. */
 const MAX_KEYS = 64;
 const MAX_SPELLING = 1024;
@@ -13,7 +15,7 @@ const MAX_WITH_SAME_FIRST_KEY = 16;
 
 export class Shape {
   readonly keys: readonly string[];
-  /** The keys as UTF-16 JSON, padded with a space to whole words. */
+  /** The keys in UTF-8, each ended by a NUL, and padded with spaces to whole words. */
   readonly spelling: Int32Array;
   readonly hash: number;
   /** False if assigning a key could reach `Object.prototype`, as `__proto__` does. */
@@ -23,10 +25,10 @@ export class Shape {
   number = 0;
 
   constructor(keys: readonly string[]) {
-    const json = JSON.stringify(keys);
+    const text = keys.map((key) => `${key}\0`).join('');
     this.keys = keys;
-    this.spelling = new Int32Array(Math.ceil(json.length / 2));
-    Buffer.from(this.spelling.buffer).write(`${json} `, 'utf16le');
+    this.spelling = new Int32Array(wordsFor(Buffer.byteLength(text)));
+    Buffer.from(this.spelling.buffer).fill(' ').write(text);
     this.hash = this.spelling.reduce((hash, word) => (Math.imul(hash, 0x01000193) ^ word ^ (hash >>> 15)) & 0x3fffffff);
     this.assignable = keys.every((key) => !(key in Object.prototype));
   }
@@ -54,6 +56,7 @@ let misses = 0;
 function learn(keys: string[], candidates: Shape[]): Shape | undefined {
   if (++misses % LEARN_EVERY !== 0) return undefined;
   if (keys.reduce((length, key) => length + key.length, 0) > MAX_SPELLING) return undefined;
+  if (keys.some((key) => key.includes('\0') || !key.isWellFormed())) return undefined;
   if (byFirstKey.size === MAX_SHAPES) byFirstKey.clear();
   const shape = new Shape(keys);
   byFirstKey.set(keys[0], [...candidates.slice(1 - MAX_WITH_SAME_FIRST_KEY), shape]);
@@ -69,7 +72,8 @@ function sameKeys(a: readonly string[], b: readonly string[]): boolean {
 export function shapeSpelled(hash: number, words: Int32Array, start: number, length: number): Shape {
   const known = byHash.get(hash);
   if (known !== undefined && spells(known.spelling, words, start, length)) return known;
-  const keys: string[] = JSON.parse(Buffer.from(words.buffer, start * 4, length * 4).toString('utf16le'));
+  const text = Buffer.from(words.buffer, start * 4, length * 4).toString();
+  const keys = text.split('\0').slice(0, -1);
   // By way of an object, because V8 stores properties fastest under strings that have already been keys.
   const shape = new Shape(Object.keys(Object.fromEntries(keys.map((key) => [key, 0]))));
   if (byHash.size === MAX_SHAPES) byHash.clear();

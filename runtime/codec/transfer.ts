@@ -1,5 +1,5 @@
 import { types } from 'node:util';
-import * as workerThreads from 'node:worker_threads';
+import workerThreads from 'node:worker_threads';
 import { wrongType } from '../validate.js';
 import { Kind, kindOf } from './kinds.js';
 

@@ -1,4 +1,5 @@
 import { Block, copyBytes, float, floatWords, Head, Tag, wordsFor } from './format.js';
+import { integerWord, isSmallInteger } from './integers.js';
 
 const INITIAL_BYTES = 4096;
 /** A scratch buffer that has grown past this is dropped after use. */
@@ -43,6 +44,13 @@ export class Writer {
     this.words[this.position++] = value;
   }
 
+  run(values: Int32Array): void {
+    if (this.position + values.length > this.words.length) this.grow(values.length);
+    const { words, position } = this;
+    for (let index = 0; index < values.length; index++) words[position + index] = values[index];
+    this.position = position + values.length;
+  }
+
   head(tag: Tag, count: number): void {
     if (count < Head.LongCount) {
       this.word((count << Head.CountShift) | (tag << Head.TagShift));
@@ -53,8 +61,8 @@ export class Writer {
   }
 
   number(value: number): void {
-    if ((value << 1) >> 1 === value && (value !== 0 || 1 / value > 0)) {
-      this.word((value << 1) | 1);
+    if (isSmallInteger(value)) {
+      this.word(integerWord(value));
     } else {
       float[0] = value;
       this.head(Tag.Float, 0);
@@ -104,6 +112,8 @@ export class Writer {
     if (this.position + words > this.words.length) this.grow(words);
     const { bytes } = this.scratch;
     const start = (this.position + 1) * 4;
+    // Zero padding lets the reader recognise a string by its words.
+    this.words[this.position + words - 1] = 0;
     for (let index = 0; index < length; index++) {
       const code = value.charCodeAt(index);
       if (code > 0xff) return false;

@@ -8,7 +8,7 @@ import type { Spawner } from '../spawner.js';
 
 /** With this many tasks queued for each worker, a result has already waited far longer than a nap adds. Guesses. */
 const BACKLOG_PER_WORKER = 16;
-const NAP_MS = 1;
+const NAP_MS = +(process.env.NAP ?? 1);
 
 /** The host's loop: it settles results, and reports when no task is left anywhere. */
 export class Collector extends Pump {
@@ -42,9 +42,9 @@ export class Collector extends Pump {
   }
 
   /** With more tasks out than workers, the core that this thread would spin on is better spent on them. */
-  protected beginSpin(): boolean {
+  protected linger(): boolean {
     const { pending } = this.spawner;
-    return pending > 0 && pending <= this.arena.layout.workers;
+    return pending > 0 && pending <= this.arena.layout.workers && this.spin(0);
   }
 
   /**

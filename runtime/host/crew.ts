@@ -1,9 +1,11 @@
 import { MessageChannel, type MessagePort } from 'node:worker_threads';
 import type { Arena } from '../arena.js';
+import { usableCpus } from '../cpus.js';
 import type { RuntimeOptions } from '../options.js';
 import { OutputLock } from '../output-lock.js';
+import type { DirectLine } from '../transport/courier.js';
 import { drain } from '../transport/drain.js';
-import type { Parcel, ToHost } from '../transport/protocol.js';
+import type { Delivery, ToHost } from '../transport/protocol.js';
 import type { Service } from './service.js';
 import { Thread } from './threads.js';
 
@@ -14,7 +16,7 @@ const outputLock = new OutputLock();
 const FATAL_IMPORTS = 3;
 
 export interface CrewEvents {
-  onParcel(key: number, parcel: Parcel): void;
+  onDelivery(delivery: Delivery): void;
   /** A worker has died. Its replacement starts when this returns. */
   onDeath(worker: number, cause: unknown): void;
   /** A worker could not start at all. */
@@ -29,13 +31,14 @@ interface Seat {
 }
 
 /** Starts a runtime's worker threads, and replaces those that die. */
-export class Crew {
+export class Crew implements DirectLine {
   /** Resolves when every worker has started once. */
   readonly ready: Promise<void>;
   private readonly seats: Seat[] = [];
   private readonly deathsByModule = new Map<string, number>();
   private readonly fatalModules = new Map<string, unknown>();
   private announceReady = (): void => {};
+  private readonly cpus = usableCpus();
   private stopped = false;
 
   constructor(
@@ -51,6 +54,14 @@ export class Crew {
 
   start(): void {
     for (let index = 0; index < this.arena.layout.workers; index++) this.hire(index);
+  }
+
+  reaches(thread: number): boolean {
+    return this.seats[thread]?.isReady === true;
+  }
+
+  send(worker: number, delivery: Delivery): void {
+    this.seats[worker].port.postMessage(delivery, delivery.parcel.transfers);
   }
 
   /** Handles whatever the workers have posted, without waiting for the event loop. */
@@ -74,6 +85,7 @@ export class Crew {
           role: 'worker',
           buffer: this.arena.memory.buffer,
           workers: this.arena.layout.workers,
+          cpus: this.cpus,
           index,
           hostPort,
           brokerPort,
@@ -98,7 +110,7 @@ export class Crew {
   private handle(seat: Seat, message: ToHost): void {
     switch (message.kind) {
       case 'parcel':
-        this.events.onParcel(message.key, message.parcel);
+        this.events.onDelivery(message);
         break;
       case 'needsService':
         this.service.start();
@@ -123,6 +135,7 @@ export class Crew {
       this.events.onFailure(cause);
       return;
     }
+    seat.isReady = false;
     for (const url of seat.importing) {
       const deaths = (this.deathsByModule.get(url) ?? 0) + 1;
       this.deathsByModule.set(url, deaths);

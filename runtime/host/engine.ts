@@ -3,7 +3,6 @@ import { recover } from '../../scheduler/recovery.js';
 import { Arena } from '../arena.js';
 import { type Metrics, readMetrics } from '../metrics.js';
 import { type RuntimeOptions, workerCount } from '../options.js';
-import { Spawner } from '../spawner.js';
 import { weigh } from '../transport/ballast.js';
 import { Outcome } from '../transport/body.js';
 import { BrokerClient } from '../transport/broker-client.js';
@@ -11,6 +10,7 @@ import { Courier } from '../transport/courier.js';
 import { writeOutcome } from '../transport/outcome.js';
 import { Collector } from './collector.js';
 import { Crew } from './crew.js';
+import { HostSpawner } from './host-spawner.js';
 import { Service } from './service.js';
 
 /** Roughly how much of an arena gets touched. A guess. */
@@ -20,7 +20,7 @@ const TYPICAL_FOOTPRINT = 8 << 20;
 export class Engine {
   private readonly arena: Arena;
   private readonly member: Member;
-  private readonly spawner: Spawner;
+  private readonly spawner: HostSpawner;
   private readonly collector: Collector;
   private readonly service: Service;
   private readonly crew: Crew;
@@ -33,17 +33,13 @@ export class Engine {
     this.member = new Member(arena.memory, arena.layout, host);
     this.service = new Service(arena, onFailure);
     this.crew = new Crew(arena, options, this.service, {
-      onParcel: (key, parcel) => courier.accept(key, parcel),
+      onDelivery: (delivery) => courier.accept(delivery),
       onDeath: (worker, cause) => this.recoverFrom(worker, cause),
       onFailure,
     });
     const broker = new BrokerClient(arena, host, this.service.connect(host), () => this.service.start());
-    const courier: Courier = new Courier(arena, host, broker, {
-      reaches: () => false,
-      send: () => {},
-      receive: () => this.crew.receive(),
-    });
-    this.spawner = new Spawner(arena, this.member, courier);
+    const courier: Courier = new Courier(arena, host, broker, this.crew);
+    this.spawner = new HostSpawner(arena, this.member, courier);
     this.collector = new Collector(arena, this.member, this.spawner, onPark);
   }
 
@@ -82,6 +78,7 @@ export class Engine {
 
   private recoverFrom(worker: number, cause: unknown): void {
     const { payloads } = this.spawner;
+    this.spawner.forgetLastRunner();
     let isReported = false;
     recover(this.member, worker, (task) => {
       payloads.discard(task);

@@ -2,9 +2,7 @@ import { Worker, type WorkerOptions } from 'node:worker_threads';
 import type { ThreadSetup } from '../thread.js';
 
 /** By way of a `data:` URL, because a thread started from a file dies of an inherited `--input-type`. */
-const ENTRY = new URL(
-  `data:text/javascript,${encodeURIComponent(`import ${JSON.stringify(new URL('../thread.js', import.meta.url).href)}`)}`,
-);
+const ENTRY = new URL(`data:text/javascript,${encodeURIComponent(`import ${JSON.stringify(import.meta.url)}`)}`);
 
 /** A thread that does not keep the process alive. */
 export class Thread {
@@ -14,7 +12,7 @@ export class Thread {
   readonly threadId: number;
 
   constructor(setup: ThreadSetup, options: WorkerOptions) {
-    this.worker = new Worker(ENTRY, { ...options, workerData: setup });
+    this.worker = new Worker(ENTRY, { ...options, workerData: { [import.meta.url]: setup } });
     this.threadId = this.worker.threadId;
     this.exited = new Promise((resolve) => {
       let failure: unknown;

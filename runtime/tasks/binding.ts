@@ -1,19 +1,28 @@
-import type { TransferListItem } from 'node:worker_threads';
+import { types } from 'node:util';
+import { type TransferListItem, threadId } from 'node:worker_threads';
 import { decodeList } from '../codec/decoder.js';
 import { Encoder } from '../codec/encoder.js';
 import { Block } from '../codec/format.js';
+import { Refusal } from '../codec/refusal.js';
+import { weigh } from '../transport/ballast.js';
 import type { Loans } from '../transport/loans.js';
 import type { Snapshot } from '../transport/protocol.js';
 
-const decoded = new WeakMap<Snapshot, unknown[]>();
+/** A snapshot can reach a thread by several routes, as distinct objects. Any of them keeps the one copy alive. */
+const copiesByBody = new WeakMap<SharedArrayBuffer, unknown[]>();
+const copiesById = new Map<string, WeakRef<unknown[]>>();
+const droppedCopies = new FinalizationRegistry<string>((id) => copiesById.get(id)?.deref() ?? copiesById.delete(id));
 
 /** This thread's copy of some bound arguments, which all of its calls share. */
 export function boundValues(snapshot: Snapshot): unknown[] {
-  let values = decoded.get(snapshot);
+  const { id, body } = snapshot;
+  let values = copiesByBody.get(body) ?? copiesById.get(id)?.deref();
   if (values === undefined) {
-    values = decodeList(new Block(snapshot.body), 0, snapshot);
-    decoded.set(snapshot, values);
+    values = decodeList(new Block(body), 0, snapshot);
+    copiesById.set(id, new WeakRef(values));
+    droppedCopies.register(values, id);
   }
+  copiesByBody.set(body, values);
   return values;
 }
 
@@ -22,27 +31,44 @@ const standingLoans = new FinalizationRegistry<{ loans: WeakRef<Loans>; key: num
   loans.deref()?.repay(key);
 });
 
-/** Arguments fixed by `bind`. Workers keep their copies for as long as this object lives. */
+const arrivals = new WeakMap<SharedArrayBuffer, Snapshot>();
+let snapshots = 0;
+
+/** Arguments fixed by `bind`. Workers keep their copies for as long as the original lives. */
 export class Binding {
   readonly snapshot: Snapshot;
-  private readonly lentThrough = new WeakSet<Loans>();
+  /** Absent in a copy, which arrives anew with every message and so must leave nothing standing. */
+  private readonly lentThrough: WeakSet<Loans> | undefined;
 
-  constructor(args: readonly unknown[]) {
+  private constructor(snapshot: Snapshot, isOriginal: boolean) {
+    this.snapshot = snapshot;
+    this.lentThrough = isOriginal ? new WeakSet() : undefined;
+  }
+
+  static of(args: readonly unknown[]): Binding {
     const encoder = Encoder.acquire();
     try {
       encoder.list(args);
       const { message } = encoder;
-      const body = message.toBuffer(0);
+      if (!message.transfers.every(types.isArrayBuffer)) throw new Refusal('a port or stream cannot go to every worker');
+      const body = weigh(new SharedArrayBuffer(message.length * 4));
+      message.copyTo(new Block(body), 0);
       const attachments = structuredClone(message.attachments, { transfer: message.transfers as TransferListItem[] });
-      this.snapshot = { body, shared: [...message.shared], attachments };
+      return new Binding({ id: `${threadId}.${snapshots++}`, body, shared: [...message.shared], attachments }, true);
     } finally {
       encoder.release();
     }
   }
 
+  static revive(snapshot: Snapshot): Binding {
+    const known = arrivals.get(snapshot.body) ?? snapshot;
+    arrivals.set(snapshot.body, known);
+    return new Binding(known, false);
+  }
+
   /** Lends the arguments for one task. */
   lend(loans: Loans): number {
-    if (!this.lentThrough.has(loans)) {
+    if (this.lentThrough?.has(loans) === false) {
       standingLoans.register(this, { loans: new WeakRef(loans), key: loans.lend(this.snapshot) });
       this.lentThrough.add(loans);
     }

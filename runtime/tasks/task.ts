@@ -3,6 +3,7 @@ import { pathToFileURL } from 'node:url';
 import { describe, registerHandle } from '../codec/handles.js';
 import { cloneError } from '../codec/refusal.js';
 import { coded } from '../errors.js';
+import type { Snapshot } from '../transport/protocol.js';
 import { wrongType } from '../validate.js';
 import { Binding, boundValues } from './binding.js';
 import { callSites } from './call-sites.js';
@@ -78,7 +79,7 @@ export class TaskHandle {
     const leading = [...this.leading, ...args];
     if (args.every(isSmall)) return new TaskHandle(this.definition, this.bindings, leading);
     try {
-      return new TaskHandle(this.definition, [...this.bindings, new Binding(leading)]);
+      return new TaskHandle(this.definition, [...this.bindings, Binding.of(leading)]);
     } catch (error) {
       throw cloneError(error, 'args', this.definition.label);
     }
@@ -86,7 +87,7 @@ export class TaskHandle {
 
   [describe](): readonly [string, Description] {
     checkNotBareEntry(this.definition);
-    return ['Task', [this.definition.locator, this.boundArguments()]];
+    return ['Task', [this.definition.locator, this.bindings.map(({ snapshot }) => snapshot), this.leading]];
   }
 
   private boundArguments(): unknown[] {
@@ -94,9 +95,9 @@ export class TaskHandle {
   }
 }
 
-type Description = readonly [Locator, unknown[]];
+type Description = readonly [Locator, readonly Snapshot[], leading: readonly unknown[]];
 
-registerHandle<Description>('Task', ([locator, args]) => new TaskHandle(intern(locator)).bind(...args));
+registerHandle<Description>('Task', ([locator, snapshots, leading]) => new TaskHandle(intern(locator), snapshots.map(Binding.revive), leading));
 
 /** @internal */
 export function notATask(value: unknown): Error {

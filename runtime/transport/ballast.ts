@@ -1,4 +1,5 @@
-import { allocateBytes, type Cargo } from '../codec/format.js';
+import { allocateBytes } from '../codec/format.js';
+import type { Lendable, Parcel } from './protocol.js';
 
 const ballast = new WeakMap<SharedArrayBuffer, Buffer>();
 const LIGHT_BYTES = 1 << 16;
@@ -15,6 +16,11 @@ export function weigh(buffer: SharedArrayBuffer, bytes: number = buffer.byteLeng
 }
 
 /** Weighs the shared buffers in something that has just arrived on this thread. */
-export function weighAll(arrival: SharedArrayBuffer | Cargo): void {
-  for (const buffer of 'shared' in arrival ? arrival.shared : [arrival]) weigh(buffer);
+export function weighAll(arrival: Lendable | Parcel): void {
+  if (!('shared' in arrival)) {
+    weigh(arrival);
+    return;
+  }
+  for (const buffer of arrival.shared) weigh(buffer);
+  if ('id' in arrival) weigh(arrival.body);
 }

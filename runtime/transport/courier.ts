@@ -1,7 +1,7 @@
 import type { Arena } from '../arena.js';
 import { weighAll } from './ballast.js';
 import type { BrokerClient } from './broker-client.js';
-import type { Parcel } from './protocol.js';
+import type { Delivery, Parcel } from './protocol.js';
 
 /** Stands for the receiver of a stealable task's arguments. */
 export const ANY_WORKER = -1;
@@ -9,7 +9,7 @@ export const ANY_WORKER = -1;
 /** The ports that join the host to each worker. */
 export interface DirectLine {
   reaches(thread: number): boolean;
-  send(to: number, key: number, parcel: Parcel): void;
+  send(to: number, delivery: Delivery): void;
   /** Passes the parcels that are waiting to `Courier.accept`. */
   receive(): void;
 }
@@ -37,16 +37,16 @@ export class Courier {
   /** Returns the parcel's key. */
   send(to: number, parcel: Parcel): number {
     const key = this.arena.newKey();
-    if (to === this.thread) this.accept(key, structuredClone(parcel, { transfer: parcel.transfers }));
-    else if (this.line.reaches(to)) this.line.send(to, key, parcel);
+    if (to === this.thread) this.arrived.set(key, structuredClone(parcel, { transfer: parcel.transfers }));
+    else if (this.line.reaches(to)) this.line.send(to, { kind: 'parcel', key, parcel });
     else this.broker.post({ kind: 'deposit', key, parcel }, parcel.transfers);
     return key;
   }
 
-  accept(key: number, parcel: Parcel): void {
+  readonly accept = ({ key, parcel }: Delivery): void => {
     weighAll(parcel);
     this.arrived.set(key, parcel);
-  }
+  };
 
   collect(key: number): Parcel {
     return this.takeArrived(key) ?? this.broker.fetch('collect', key);

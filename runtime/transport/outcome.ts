@@ -1,6 +1,7 @@
 import type { Member } from '../../scheduler/member.js';
 import type { TaskId } from '../../scheduler/task-table.js';
 import { Encoder } from '../codec/encoder.js';
+import { integerWord, isSmallInteger } from '../codec/integers.js';
 import { cloneError } from '../codec/refusal.js';
 import { unwrapPoolMove } from '../codec/transfer.js';
 import type { Definition } from '../tasks/definition.js';
@@ -16,6 +17,11 @@ export function writeOutcome(
   value: unknown,
   task: Pick<Definition, 'label'>,
 ): void {
+  if (isSmallInteger(value)) {
+    member.memory.set(id + Body.Inline, integerWord(value));
+    member.memory.set(id + Body.Outcome, outcome);
+    return;
+  }
   const encoder = Encoder.acquire();
   try {
     if (outcome === Outcome.Returned) encoder.value(unwrapPoolMove(value));

@@ -4,6 +4,7 @@ import type { TaskId } from '../../scheduler/task-table.js';
 import { type Arena, HeapPages } from '../arena.js';
 import { decodeList, decodeValue } from '../codec/decoder.js';
 import { Block, type Cargo, NO_CARGO } from '../codec/format.js';
+import { readIntegerList, writeIntegerList } from '../codec/integers.js';
 import type { Message } from '../codec/message.js';
 import { boundValues } from '../tasks/binding.js';
 import { Body, Place } from './body.js';
@@ -21,6 +22,10 @@ const MEDIUM_WORDS = (1 << 14) / 4;
 const MEDIUM_PAGES = HeapPages.Count / 8;
 
 export const NO_KEYS: readonly number[] = [];
+
+export function needsParcel(message: Message): boolean {
+  return message.attachments.length > 0 || message.length > LARGE_WORDS;
+}
 
 /** Puts an encoded value where a task's record can find it, and reads it back on another thread. */
 export class Payloads {
@@ -47,9 +52,15 @@ export class Payloads {
     }
   }
 
+  /** The short cut for arguments that are a few small integers. Returns false if they are not. */
+  writeIntegers(task: TaskId, args: readonly unknown[]): boolean {
+    return args.length < Body.InlineWords && writeIntegerList(args, this.block.words, task + Body.Inline);
+  }
+
   readArguments(task: TaskId): unknown[] {
-    if (this.isInline(task)) return decodeList(this.block, task + Body.Inline, NO_CARGO);
-    return this.readParts(task, decodeList) as unknown[];
+    if (!this.isInline(task)) return this.readParts(task, decodeList) as unknown[];
+    const start = task + Body.Inline;
+    return readIntegerList(this.block.words, start) ?? decodeList(this.block, start, NO_CARGO);
   }
 
   readResult(task: TaskId): unknown {

@@ -12,7 +12,8 @@ export interface Parcel extends Cargo {
 
 /** Arguments fixed by `bind`, in encoded form. */
 export interface Snapshot extends Cargo {
-  readonly body: ArrayBuffer;
+  readonly id: string;
+  readonly body: SharedArrayBuffer;
 }
 
 /** Something that many tasks use, and that each thread therefore fetches once. */
@@ -34,7 +35,14 @@ export interface Connection {
   readonly port: MessagePort;
 }
 
+/** A parcel on the direct port between the host and a worker, either way. */
+export interface Delivery {
+  readonly kind: 'parcel';
+  readonly key: number;
+  readonly parcel: Parcel;
+}
+
 export type ToHost =
   | { readonly kind: 'ready' | 'needsService' }
   | { readonly kind: 'importing' | 'imported'; readonly url: string }
-  | { readonly kind: 'parcel'; readonly key: number; readonly parcel: Parcel };
+  | Delivery;

@@ -13,12 +13,22 @@ import type { Modules } from './modules.js';
 import { Pacer } from './pacer.js';
 import { Runner } from './runner.js';
 
+/** A step costs as much as a few tiny tasks, so while they stay tiny more and more are started in each. */
+const MAX_STRIDE = 128;
+const QUICK_STEP_MS = 0.1;
+/** A power of two. It bounds the delay to the event loop when a function turns slow without warning. */
+const TASKS_PER_CLOCK_READ = 16;
+
 /**
- * A step costs as much as a few tiny tasks, so while they stay tiny more and more are started in each. The cap bounds
- * the delay to the event loop when a function turns slow without warning.
+ * A worker that follows hard on a producer's heels pulls the queue's cache lines away from it for every task, and
+ * halves its speed. So after a burst of tasks it lets the next burst build up. A lone task causes no delay.
  */
-const MAX_STRIDE = Number(process.env.STRIDE ?? 32);
-const QUICK_STEP_MS = 0.05;
+const SLIP_PER_TASK_MS = +(process.env.SLIP ?? 0.0005);
+const MAX_SLIP_MS = +(process.env.MSLIP ?? 0.01);
+/** With more threads awake than cores, a searcher waits off its core. Publishers are spared waking it meanwhile. */
+const LURK_MS = +(process.env.LURK ?? 0.1);
+
+const TICK_MS = 1;
 
 /** A worker's main loop. */
 export class Executor extends Pump {
@@ -30,15 +40,19 @@ export class Executor extends Pump {
   private readonly runner: Runner;
   private readonly activity: ActivityFlag;
   private isSearching = false;
-  private isTickDue = false;
+  private tickAt = 0;
   private stride = 1;
+  /** Tasks started since this worker last ran out. */
+  private burst = 0;
+  private readonly cpus: number;
   /** When the last step that started tasks began, or zero. */
   private startedAt = 0;
   /** What to subtract from the loop's busy time to get this worker's: its start-up, less its predecessors' work. */
   private readonly busyOffset: number;
 
-  constructor(arena: Arena, scheduler: Scheduler, spawner: Spawner, modules: Modules) {
+  constructor(arena: Arena, scheduler: Scheduler, spawner: Spawner, modules: Modules, cpus: number) {
     super(scheduler);
+    this.cpus = cpus;
     this.arena = arena;
     this.scheduler = scheduler;
     this.spawner = spawner;
@@ -73,15 +87,16 @@ export class Executor extends Pump {
     }
 
     // Finishing tasks comes before starting them, except on the fairness tick.
-    if (!this.isTickDue && this.spawner.collect()) {
+    const isAdmitting = this.pacer.admits(now);
+    const isTick = isAdmitting && now >= this.tickAt;
+    if (isTick) this.tickAt = now + TICK_MS;
+    const ticked = isTick ? this.scheduler.nextInTurn() : NULL;
+    if (ticked === NULL && this.spawner.collect()) {
       this.stopSearching();
       return true;
     }
-    const isTick = this.isTickDue;
-    this.isTickDue = false;
-    if (!this.pacer.admits(now)) return isTick;
-    const first = isTick ? this.scheduler.nextInTurn() : this.scheduler.next();
-    if (first === NULL) return isTick;
+    const first = ticked || (isAdmitting ? this.scheduler.next() : NULL);
+    if (first === NULL) return false;
     this.stopSearching();
     this.startFrom(first);
     return true;
@@ -93,10 +108,11 @@ export class Executor extends Pump {
     let task = first;
     for (let left = this.stride; ; ) {
       this.spawner.counters.set(Counter.Steals, scheduler.steals);
+      this.burst++;
       const previous = runner.job;
       if (!runner.start(task) || --left === 0) return;
-      // What was learnt about the last function says nothing of this one.
-      if (runner.job !== previous && performance.now() - this.now > QUICK_STEP_MS) return;
+      const isUnproven = runner.job !== previous || (left & (TASKS_PER_CLOCK_READ - 1)) === 0;
+      if (isUnproven && performance.now() - this.now > QUICK_STEP_MS) return;
       task = scheduler.next();
       if (task === NULL) return;
     }
@@ -109,13 +125,23 @@ export class Executor extends Pump {
     );
   }
 
-  protected beginSpin(): boolean {
-    const { parking } = this.scheduler;
+  protected linger(): boolean {
+    const { parking, layout } = this.scheduler;
+    const burst = this.burst;
+    this.burst = 0;
     if (!this.pacer.isOpen) return false;
-    if (!this.isSearching && !parking.mayStartSearching) return this.spawner.pending > 0;
+    const searching = parking.count(Status.Searching);
+    const hasCore = searching + parking.count(Status.Active) <= this.cpus;
+    const expectsMail = this.spawner.pending > 0;
+    // As in Go, at most half of the workers search at once.
+    if (!this.isSearching && searching * 2 >= layout.workers) return hasCore && expectsMail && this.spin(0);
+    if (!hasCore && (expectsMail || this.runner.waiting > 0)) return false;
+
     parking.startSearching();
     this.isSearching = true;
-    return true;
+    if (hasCore) return this.spin(expectsMail ? 0 : Math.min(MAX_SLIP_MS, (burst - 1) * SLIP_PER_TASK_MS));
+    parking.lurk(LURK_MS);
+    return this.hasWork();
   }
 
   protected beginPark(): Parked {
@@ -128,8 +154,9 @@ export class Executor extends Pump {
       return Status.Resting;
     }
     this.isSearching = false;
-    this.scheduler.parking.wake(this.scheduler.layout.host, Status.Napping);
-    return this.runner.waiting > 0 ? Status.Dozing : Status.Asleep;
+    this.scheduler.parking.endNap(this.scheduler.layout.host);
+    // The port to the host is always there. Anything else may call user code.
+    return this.runner.waiting > 0 || process.getActiveResourcesInfo().length > 1 ? Status.Dozing : Status.Asleep;
   }
 
   protected onWake(isSearching: boolean): void {
@@ -138,7 +165,6 @@ export class Executor extends Pump {
   }
 
   protected override beforeTurn(): void {
-    this.isTickDue = true;
     this.stopSearching();
   }
 

@@ -3,8 +3,9 @@ import { setTimeout } from 'node:timers';
 import type { Job } from './job.js';
 
 /** How much computing a worker may take on ahead of time. Timers tick each millisecond, so less would leave it idle. */
-const BUDGET_MS = 2;
+const BUDGET_MS = +(process.env.BUDGET ?? 2);
 const REVIEW_MS = 1;
+const MAX_COST_MS = +(process.env.MC ?? 1);
 /** A loop that has waited this long for events had nothing ready. */
 const IDLE_MS = 0.1;
 /** Guesses. The first is slow enough that workers which start a few milliseconds apart still share a batch. */
@@ -73,7 +74,7 @@ export class Pacer {
     const { job } = debt;
     const sample = Math.max(0, busyMs - this.accountedMs);
     this.accountedMs = busyMs;
-    job.costMs = Math.min(BUDGET_MS / 2, job.costMs + (sample - job.costMs) * SMOOTHING);
+    job.costMs = Math.min(MAX_COST_MS, job.costMs + (sample - job.costMs) * SMOOTHING);
     this.anySettled = true;
     if (debt.round === this.round) {
       this.anyRepaid = true;

@@ -4,7 +4,7 @@ import type { Scheduler } from '../../scheduler/scheduler.js';
 import type { TaskId } from '../../scheduler/task-table.js';
 import { Counter } from '../metrics.js';
 import type { Spawner } from '../spawner.js';
-import type { Definition } from '../tasks/definition.js';
+import type { Definition, TaskFunction } from '../tasks/definition.js';
 import type { TaskContext } from '../tasks/task.js';
 import { Body, Outcome } from '../transport/body.js';
 import { writeOutcome } from '../transport/outcome.js';
@@ -32,6 +32,13 @@ const MAX_SPARE_SUSPENSIONS = 1024;
 
 function isThenable(value: unknown): value is PromiseLike<unknown> {
   return typeof value === 'object' && value !== null && typeof (value as PromiseLike<unknown>).then === 'function';
+}
+
+/** V8 can inline a call whose arguments it can count. */
+function call(fn: TaskFunction, context: TaskContext, args: unknown[]): unknown {
+  if (args.length === 1) return Reflect.apply(fn, context, [args[0]]);
+  if (args.length === 2) return Reflect.apply(fn, context, [args[0], args[1]]);
+  return Reflect.apply(fn, context, args);
 }
 
 /** Primitives are their own copies. */
@@ -83,7 +90,7 @@ export class Runner {
     this.hasSpawned = false;
     let result: unknown;
     try {
-      result = Reflect.apply(job.fn, this.context, spawner.payloads.readArguments(task));
+      result = call(job.fn, this.context, spawner.payloads.readArguments(task));
       if (isThenable(result)) {
         this.suspend(task, job, result);
         return scheduler.table.spawner(task) === scheduler.thread;
@@ -124,7 +131,8 @@ export class Runner {
 
   private suspend(task: TaskId, job: Job, result: PromiseLike<unknown>): void {
     const suspension = this.spare.pop() ?? new Suspension(this, job);
-    (result instanceof Promise ? result : Promise.resolve(result)).then(suspension.onValue, suspension.onError);
+    // The built-in `then`, which calls back once and never synchronously.
+    Promise.prototype.then.call(Promise.resolve(result), suspension.onValue, suspension.onError);
     suspension.task = task;
     if (suspension.job !== job) suspension.job = job;
     this.waiting++;

@@ -38,13 +38,13 @@ for (const [source, leaveTask] of Object.entries(sources)) {
   test(`a busy worker does not starve ${source}`, reaches, leaveTask);
 }
 
-test.failing(
+test(
   'a busy worker does not starve the tasks that a stuck one has spilled',
   reaches,
   (rig, _worker, stuck) => rig.spawnMany(stuck, CAPACITY + 1)[0],
 );
 
-test.failing("a stream of results from one worker does not starve another's", (t) => {
+test("a stream of results from one worker does not starve another's", (t) => {
   const rig = new Rig();
   const [fast, slow] = rig.workers;
   const history = rig.historyOf(rig.spawn(rig.host));

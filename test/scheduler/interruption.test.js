@@ -153,7 +153,7 @@ test('recovery leaves alone the tasks that live workers hold', (t) => {
   t.deepEqual(rig.faults(), []);
 });
 
-test.failing('a backlog outlasts any number of deaths', (t) => {
+test('a backlog outlasts any number of deaths', (t) => {
   const rig = new Rig();
   rig.spawnMany(rig.host, 64);
   t.notThrows(() => times(100, () => rig.recover(rig.workers[0])));

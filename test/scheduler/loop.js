@@ -22,7 +22,7 @@ export class Loop {
     this.#isSearching = member.parking.unpark();
     for (;;) {
       while (this.#work()) if (this.isStuck) return undefined;
-      if (this.isWorker && member.parking.mayStartSearching) member.parking.startSearching();
+      if (this.isWorker && member.parking.count(Status.Searching) === 0) member.parking.startSearching();
       member.parking.park(this.depth);
       const wait = this.#hasWork() ? undefined : member.parking.woken(this.depth);
       if (wait !== undefined) return wait;

@@ -114,7 +114,7 @@ check(
     home.shelve(home.next());
     t.is(other.next(), NULL);
   },
-  test.failing,
+  test,
 );
 
 test('a thief picks its victims at random', (t) => {

@@ -93,9 +93,7 @@ export class Rig {
     this.#waiters.delete(this.layout.thread(dead.thread));
     const heir = this.#join(Scheduler, dead.thread);
     this.workers[dead.thread] = heir;
-    for (const task of heir.pool.adopt()) {
-      if (heir.table.phase(task) === Phase.Finished) this.settle(heir, task);
-    }
+    heir.pool.adopt();
     return heir;
   }
 
