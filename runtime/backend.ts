@@ -1,7 +1,7 @@
 import type { Metrics } from './metrics.js';
 
 export interface CloseReport {
-  /** The name of each task, among those spawned through the runtime object, that the timeout cut off. */
+  /** The name of each task that the timeout cut off. */
   readonly abandoned: readonly string[];
 }
 

@@ -6,7 +6,7 @@ import { type Parked, Status } from '../scheduler/parking.js';
 /** How long Pilfer keeps a thread before its timers and I/O get a turn, which costs about 2 µs. */
 const SLICE_MS = 1;
 /** Waking a parked thread takes 10 to 25 µs, so waits of about that length are cheaper spun. */
-const MAX_SPIN_MS = Number(process.env.SPIN ?? 0.03);
+const MAX_SPIN_MS = 0.03;
 const MIN_SPIN_MS = 0.002;
 const POLLS_PER_CLOCK_READ = 8;
 

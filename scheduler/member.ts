@@ -1,8 +1,8 @@
 import type { LaneProducer, Taker } from './lane.js';
 import { type Layout, ThreadBlock } from './layout.js';
+import { Mailbox } from './mailbox.js';
 import type { Address, Memory } from './memory.js';
 import { Parking, Status } from './parking.js';
-import { Mailbox } from './mailbox.js';
 import { producerFor } from './shared-queue.js';
 import { TaskPool } from './task-pool.js';
 import { Phase, type TaskId, TaskTable } from './task-table.js';

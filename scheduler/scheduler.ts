@@ -1,9 +1,9 @@
 import type { LaneProducer, Taker } from './lane.js';
 import { type Layout, ThreadBlock } from './layout.js';
 import { LocalQueue, Stealer } from './local-queue.js';
+import { Mailbox } from './mailbox.js';
 import { Member } from './member.js';
 import { type Memory, NULL } from './memory.js';
-import { Mailbox } from './mailbox.js';
 import { SharedQueue } from './shared-queue.js';
 import type { TaskId } from './task-table.js';
 

@@ -8,7 +8,7 @@ import type { Spawner } from '../spawner.js';
 
 /** With this many tasks queued for each worker, a result has already waited far longer than a nap adds. Guesses. */
 const BACKLOG_PER_WORKER = 16;
-const NAP_MS = +(process.env.NAP ?? 1);
+const NAP_MS = 1;
 
 /** The host's loop: it settles results, and reports when no task is left anywhere. */
 export class Collector extends Pump {

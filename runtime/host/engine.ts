@@ -1,10 +1,12 @@
 import { Member } from '../../scheduler/member.js';
 import { recover } from '../../scheduler/recovery.js';
+import { Phase } from '../../scheduler/task-table.js';
+import { areWorkersQuiet } from '../activity.js';
 import { Arena } from '../arena.js';
 import { type Metrics, readMetrics } from '../metrics.js';
 import { type RuntimeOptions, workerCount } from '../options.js';
 import { weigh } from '../transport/ballast.js';
-import { Outcome } from '../transport/body.js';
+import { Body, Outcome } from '../transport/body.js';
 import { BrokerClient } from '../transport/broker-client.js';
 import { Courier } from '../transport/courier.js';
 import { writeOutcome } from '../transport/outcome.js';
@@ -64,16 +66,27 @@ export class Engine {
     return readMetrics(this.arena);
   }
 
-  /** Settles what has finished and rejects the rest, whose labels it returns. */
+  /** Settles what has finished and rejects the rest. Returns their labels, and those of nested tasks. */
   abandon(errorFor: (label: string) => unknown): string[] {
     while (this.spawner.collect());
     this.collector.stop();
-    return this.spawner.abandon(errorFor);
+    return [...this.spawner.abandon(errorFor), ...this.nestedLabels()];
   }
 
   async stopThreads(): Promise<void> {
     await Promise.all([this.crew.stop(), this.service.stop()]);
     weigh(this.arena.memory.buffer, TYPICAL_FOOTPRINT);
+  }
+
+  private *nestedLabels(): Generator<string> {
+    const { table, memory, layout } = this.member;
+    if (areWorkersQuiet(this.arena)) return;
+    for (const task of table.all()) {
+      const job = memory.load(task + Body.Job);
+      // The workers are still running, so the word may hold an outcome by now.
+      const isUnfinished = table.phase(task) !== Phase.Free && job >= layout.permanent.start;
+      if (isUnfinished && table.spawner(task) !== layout.host) yield this.spawner.catalog.definitionAt(job).label;
+    }
   }
 
   private recoverFrom(worker: number, cause: unknown): void {

@@ -50,7 +50,8 @@ export class Binding {
     try {
       encoder.list(args);
       const { message } = encoder;
-      if (!message.transfers.every(types.isArrayBuffer)) throw new Refusal('a port or stream cannot go to every worker');
+      if (!message.transfers.every(types.isArrayBuffer))
+        throw new Refusal('a port or stream cannot go to every worker');
       const body = weigh(new SharedArrayBuffer(message.length * 4));
       message.copyTo(new Block(body), 0);
       const attachments = structuredClone(message.attachments, { transfer: message.transfers as TransferListItem[] });

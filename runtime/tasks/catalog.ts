@@ -30,7 +30,10 @@ export class Catalog {
   }
 
   definitionAt(address: Address): Definition {
-    return this.definitions.get(address) ?? intern(decodeValue(this.arena.block, address, NO_CARGO) as Locator);
+    const definition =
+      this.definitions.get(address) ?? intern(decodeValue(this.arena.block, address, NO_CARGO) as Locator);
+    this.definitions.set(address, definition);
+    return definition;
   }
 
   private publish(definition: Definition): Address {

@@ -97,7 +97,10 @@ export class TaskHandle {
 
 type Description = readonly [Locator, readonly Snapshot[], leading: readonly unknown[]];
 
-registerHandle<Description>('Task', ([locator, snapshots, leading]) => new TaskHandle(intern(locator), snapshots.map(Binding.revive), leading));
+registerHandle<Description>(
+  'Task',
+  ([locator, snapshots, leading]) => new TaskHandle(intern(locator), snapshots.map(Binding.revive), leading),
+);
 
 /** @internal */
 export function notATask(value: unknown): Error {

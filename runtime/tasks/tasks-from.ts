@@ -7,7 +7,7 @@ type AsTask<Export> =
     ? Task<Args, Returned>
     : Export extends Task
       ? Export
-      : never;
+      : undefined;
 
 export type TasksOf<Module> = { readonly [Name in keyof Module]: AsTask<Module[Name]> };
 

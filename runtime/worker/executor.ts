@@ -23,10 +23,10 @@ const TASKS_PER_CLOCK_READ = 16;
  * A worker that follows hard on a producer's heels pulls the queue's cache lines away from it for every task, and
  * halves its speed. So after a burst of tasks it lets the next burst build up. A lone task causes no delay.
  */
-const SLIP_PER_TASK_MS = +(process.env.SLIP ?? 0.0005);
-const MAX_SLIP_MS = +(process.env.MSLIP ?? 0.01);
+const SLIP_PER_TASK_MS = 0.0005;
+const MAX_SLIP_MS = 0.01;
 /** With more threads awake than cores, a searcher waits off its core. Publishers are spared waking it meanwhile. */
-const LURK_MS = +(process.env.LURK ?? 0.1);
+const LURK_MS = 0.1;
 
 const TICK_MS = 1;
 

@@ -3,9 +3,10 @@ import { setTimeout } from 'node:timers';
 import type { Job } from './job.js';
 
 /** How much computing a worker may take on ahead of time. Timers tick each millisecond, so less would leave it idle. */
-const BUDGET_MS = +(process.env.BUDGET ?? 2);
+const BUDGET_MS = 2;
 const REVIEW_MS = 1;
-const MAX_COST_MS = +(process.env.MC ?? 1);
+/** So that two tasks always fit, and one's wait overlaps the other's computing. */
+const MAX_COST_MS = BUDGET_MS / 2;
 /** A loop that has waited this long for events had nothing ready. */
 const IDLE_MS = 0.1;
 /** Guesses. The first is slow enough that workers which start a few milliseconds apart still share a batch. */
