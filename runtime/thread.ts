@@ -3,7 +3,7 @@
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import { Arena } from './arena.js';
 import { Broker } from './transport/broker.js';
-import { startWorker, type WorkerSetup } from './worker/start.js';
+import { becomeWorker, type WorkerSetup } from './worker/start.js';
 
 export type ThreadSetup =
   | ({ readonly role: 'worker' } & WorkerSetup)
@@ -11,5 +11,6 @@ export type ThreadSetup =
 
 // Keyed by this file's URL, so that another installed copy, loaded by a task, does not start too.
 const setup: ThreadSetup | undefined = workerData?.[import.meta.url];
-if (setup?.role === 'worker') startWorker(setup);
+// A preload may be what imported this file, and tasks must wait for those. So the thread's main script calls `begin`.
+if (setup?.role === 'worker') workerData.begin = becomeWorker(setup);
 if (setup?.role === 'service') new Broker(new Arena(setup.workers, setup.buffer), parentPort as MessagePort);

@@ -1,8 +1,13 @@
 import { Worker, type WorkerOptions } from 'node:worker_threads';
 import type { ThreadSetup } from '../thread.js';
 
-/** By way of a `data:` URL, because a thread started from a file dies of an inherited `--input-type`. */
-const ENTRY = new URL(`data:text/javascript,${encodeURIComponent(`import ${JSON.stringify(import.meta.url)}`)}`);
+const MAIN_SCRIPT = `
+  import ${JSON.stringify(import.meta.url)};
+  import { workerData } from 'node:worker_threads';
+  workerData.begin?.();`;
+
+/** A `data:` URL, because a thread started from a file dies of an inherited `--input-type`. */
+const ENTRY = new URL(`data:text/javascript,${encodeURIComponent(MAIN_SCRIPT)}`);
 
 /** A thread that does not keep the process alive. */
 export class Thread {

@@ -25,7 +25,8 @@ export interface WorkerSetup {
   readonly isReplacement: boolean;
 }
 
-export function startWorker(setup: WorkerSetup): void {
+/** Makes this thread a worker. Returns the function that has it start taking tasks. */
+export function becomeWorker(setup: WorkerSetup): () => void {
   const { index, hostPort } = setup;
   process.argv = setup.argv;
   writeOutputDirectly(setup.outputLock);
@@ -49,7 +50,10 @@ export function startWorker(setup: WorkerSetup): void {
     spawner.adoptOrphans();
   }
   const modules = new Modules(setup.fatalModules, tellHost);
-  thisWorker.current = new Executor(arena, scheduler, spawner, modules, setup.cpus);
-  thisWorker.current.wake();
-  tellHost({ kind: 'ready' });
+  const executor = new Executor(arena, scheduler, spawner, modules, setup.cpus);
+  thisWorker.current = executor;
+  return () => {
+    executor.wake();
+    tellHost({ kind: 'ready' });
+  };
 }
