@@ -1,4 +1,4 @@
-/** The package is one file, which is also the entry point of every thread that it starts. */
+/** The package's code is one file, which is also the entry point of every thread that it starts. */
 
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import { Arena } from './arena.js';
