@@ -29,10 +29,10 @@ export class ActivityFlag {
   }
 }
 
-/** Whether the host, which has `pending` tasks of its own, is all out of work. If not, it will be told of any change. */
-export function watchForQuiet(arena: Arena, pending: number): boolean {
-  arena.memory.store(arena.global(Global.HostWatching), pending === 0 ? 1 : 0);
-  return pending === 0 && areWorkersQuiet(arena);
+/** Whether no task is left. If the host has none of its own, it will be told of any change. */
+export function watchForQuiet(arena: Arena, isHostIdle: boolean): boolean {
+  arena.memory.store(arena.global(Global.HostWatching), isHostIdle ? 1 : 0);
+  return isHostIdle && areWorkersQuiet(arena);
 }
 
 export function areWorkersQuiet(arena: Arena): boolean {

@@ -19,8 +19,14 @@ export const enum Global {
   LastKey,
   /** Set by the host once the service thread has been started. */
   ServiceStarted,
+  /** Set by any worker that has a `workerLocal` to dispose of. */
+  HasDisposers,
+  /** The id of the shared poller, set by whichever thread first needs one. */
+  Poller = CacheLine.Words,
+  /** Set by the host when `close` is called. */
+  Closing,
   /** Set by the host while it has no tasks of its own and needs to hear about the workers'. */
-  HostWatching = CacheLine.Words,
+  HostWatching = Poller + CacheLine.Words,
   Words = HostWatching + CacheLine.Words,
 }
 
@@ -31,9 +37,11 @@ export const enum PerThread {
   Replies,
   /** The heap chunk that the thread is filling. */
   Chunk,
+  /** Set while the worker's event loop watches the shared poller. */
+  WatchesPoller,
   /** Floats; see `Counters`. */
   Counters = CacheLine.Words,
-  Words = Counters + CacheLine.Words,
+  Words = Counters + 2 * CacheLine.Words,
 }
 
 export const enum HeapPages {

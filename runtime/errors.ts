@@ -16,6 +16,12 @@ export class QueueFullError extends Error {
   readonly code = 'ERR_QUEUE_FULL';
 }
 
+/** The task ran for longer than its `timeout`. */
+export class TimeoutError extends Error {
+  override readonly name = 'TimeoutError';
+  readonly code = 'ERR_TIMEOUT';
+}
+
 /** An argument or a result cannot be sent to another thread. */
 export class DataCloneError extends TypeError {
   override readonly name = 'DataCloneError';
@@ -29,6 +35,7 @@ export type ErrorCode =
   | 'ERR_INVALID_ARG_TYPE'
   | 'ERR_INVALID_ARG_VALUE'
   | 'ERR_OUT_OF_RANGE'
+  | 'ERR_SCOPE_ENDED'
   | 'ERR_SPAWN_DURING_IMPORT'
   | 'ERR_TASK_MISMATCH'
   | 'ERR_TASK_NOT_FOUND'

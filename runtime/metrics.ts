@@ -22,7 +22,7 @@ export interface Metrics {
   spawned: number;
   completed: number;
   failed: number;
-  /** Tasks that `close` gave up on. */
+  /** By a signal, a timeout, a scope, or a `close` that gave up on them. */
   cancelled: number;
   globalQueueDepth: number;
   workers: WorkerMetrics[];
@@ -32,6 +32,7 @@ export const enum Counter {
   Spawned,
   Completed,
   Failed,
+  Cancelled,
   TasksRun,
   Steals,
   Parks,
@@ -91,16 +92,17 @@ export function readMetrics(arena: Arena): Metrics {
   const table = new TaskTable(memory, layout);
   const threads = Array.from({ length: layout.threads }, (_, thread) => new Counters(arena, thread));
   const total = (counter: Counter) => threads.reduce((sum, counters) => sum + counters.get(counter), 0);
-  const depth = (queue: number) => new SharedQueue(memory, layout, queue).length;
+  const queues = [layout.globalQueue(), layout.shelf(), layout.highQueue(), layout.lowQueue()];
   // Outcomes first, so that they never outnumber the spawns.
   const completed = total(Counter.Completed);
   const failed = total(Counter.Failed);
+  const cancelled = total(Counter.Cancelled);
   return {
     spawned: total(Counter.Spawned),
     completed,
     failed,
-    cancelled: 0,
-    globalQueueDepth: depth(layout.globalQueue()) + depth(layout.shelf()),
+    cancelled,
+    globalQueueDepth: queues.reduce((sum, queue) => sum + new SharedQueue(memory, layout, queue).length, 0),
     workers: threads.slice(0, layout.workers).map((counters, worker) => ({
       tasksRun: counters.get(Counter.TasksRun),
       steals: counters.get(Counter.Steals),

@@ -1,10 +1,16 @@
 import { type ResourceLimits, SHARE_ENV } from 'node:worker_threads';
 import { usableCpus } from './cpus.js';
-import { type Checks, checkNumber, checkOptions, wrongType } from './validate.js';
+import { type Checks, checkNumber, checkOneOf, checkOptions, wrongType } from './validate.js';
+
+const POLLERS = ['epoll', 'kqueue', 'iocp', 'poll', 'select'] as const;
 
 export interface RuntimeOptions {
   /** Compute threads, from 1 to 256. Default: the CPUs this process may use, a container's quota included. */
   readonly workers?: number | undefined;
+  /** The most unsettled tasks spawned from outside. A spawn past it rejects; see `capacity`. Default: no limit. */
+  readonly maxPending?: number | undefined;
+  /** The network poller's back end, one of `backends()` in `pilfer/poller`. Default: the platform's best. */
+  readonly poller?: (typeof POLLERS)[number] | undefined;
   /** These three are passed to each `Worker`. By default a worker inherits Node's flags and a copy of `process.env`. */
   readonly resourceLimits?: ResourceLimits | undefined;
   readonly execArgv?: readonly string[] | undefined;
@@ -30,6 +36,8 @@ const RESOURCE_LIMITS: Checks<ResourceLimits> = {
 
 const RUNTIME: Checks<RuntimeOptions> = {
   workers: (name, value) => checkNumber(name, value, 1, MAX_WORKERS, true),
+  maxPending: (name, value) => value === Infinity || checkNumber(name, value, 1, Number.MAX_SAFE_INTEGER, true),
+  poller: (name, value) => checkOneOf(name, value, POLLERS),
   resourceLimits: (name, value) => checkOptions(name, value, RESOURCE_LIMITS),
   execArgv(name, value) {
     if (!Array.isArray(value) || !value.every((flag) => typeof flag === 'string')) {

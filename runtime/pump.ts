@@ -1,3 +1,4 @@
+import { AsyncResource } from 'node:async_hooks';
 import { performance } from 'node:perf_hooks';
 import { setImmediate } from 'node:timers';
 import type { Member } from '../scheduler/member.js';
@@ -25,7 +26,9 @@ export abstract class Pump {
   protected stopped = false;
   /** The clock at the start of the current step. */
   protected now = 0;
+  private readonly rootContext = new AsyncResource('Pilfer');
   private awake = false;
+  private wasNotified = false;
   /** A wait cannot be withdrawn, so one left over from an earlier park serves the next. */
   private waiting = false;
   private sliceEnd = 0;
@@ -45,13 +48,15 @@ export abstract class Pump {
   /** Says how deeply to park. */
   protected abstract beginPark(): Parked;
   protected abstract onWake(isSearching: boolean): void;
+  protected onParked(): void {}
   protected beforeTurn(): void {}
 
   /** Call when this thread's own code has made work for it. */
   wake(): void {
     if (this.awake) return;
     this.unpark();
-    this.afterMicrotasks();
+    // Otherwise the caller's `AsyncLocalStorage` values would pass to every task started from here on.
+    this.rootContext.runInAsyncScope(this.afterMicrotasks, this);
   }
 
   private unpark(): void {
@@ -59,7 +64,7 @@ export abstract class Pump {
     this.now = performance.now();
     this.sliceEnd = this.now + SLICE_MS;
     // Spin for longer if that would have saved this park, and for less if not.
-    const wasBrief = this.now - this.idleSince < 2 * MAX_SPIN_MS;
+    const wasBrief = this.wasNotified && this.now - this.idleSince < 2 * MAX_SPIN_MS;
     this.spinMs = wasBrief ? Math.min(MAX_SPIN_MS, this.spinMs * 2 + MIN_SPIN_MS) : this.spinMs / 2;
     this.onWake(this.member.parking.unpark());
   }
@@ -109,6 +114,7 @@ export abstract class Pump {
     const status = this.beginPark();
     if (this.stopped) return true;
     parking.park(status);
+    this.onParked();
     if (this.hasWork() || !this.wait(status)) {
       // Work published while this worker was searching woke nobody, so it must pass the search on.
       this.onWake(parking.unpark() || status >= Status.Dozing);
@@ -125,6 +131,8 @@ export abstract class Pump {
 
   private readonly onNotified = (): void => {
     this.waiting = false;
+    this.wasNotified = true;
     this.wake();
+    this.wasNotified = false;
   };
 }

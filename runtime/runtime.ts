@@ -1,9 +1,11 @@
 import type { Backend, CloseReport } from './backend.js';
+import type { WaitOptions } from './cancel/wait.js';
 import { coded, RuntimeClosedError } from './errors.js';
 import { Host } from './host/host.js';
 import { emptyMetrics, type Metrics } from './metrics.js';
 import { type CloseOptions, checkRuntimeOptions, closeTimeout, type RuntimeOptions, workerCount } from './options.js';
-import type { Task } from './tasks/task.js';
+import { runtimes } from './tasks/settings.js';
+import { notATask, type Task, TaskHandle } from './tasks/task.js';
 import { thisWorker } from './this-worker.js';
 import { closeFromTask, Guest } from './worker/guest.js';
 
@@ -16,7 +18,8 @@ import { closeFromTask, Guest } from './worker/guest.js';
  * console.log(await runtime.spawn(fib, 30));
  */
 export class Runtime implements AsyncDisposable {
-  #options: RuntimeOptions;
+  /** @internal */
+  options: RuntimeOptions;
   #backend: Backend | undefined;
   #closing: Promise<CloseReport> | undefined;
   /** Made by a module as a worker imported it, and so that worker's name for the runtime it belongs to. */
@@ -24,7 +27,8 @@ export class Runtime implements AsyncDisposable {
 
   constructor(options: RuntimeOptions = {}) {
     checkRuntimeOptions(options);
-    this.#options = { ...options };
+    this.options = { ...options };
+    runtimes.add(this);
   }
 
   /** Like `spawn`, on this runtime. */
@@ -37,16 +41,42 @@ export class Runtime implements AsyncDisposable {
 
   /** Starts the workers, and resolves when all of them are running. */
   async ready(): Promise<void> {
-    await this.#start().ready();
-  }
-
-  metrics(): Metrics {
-    const backend = thisWorker.current === undefined ? this.#backend : (this.#backend ?? this.#start());
-    return backend?.metrics() ?? emptyMetrics(workerCount(this.#options));
+    await this.start().ready();
   }
 
   /**
-   * Refuses further spawns from outside, lets accepted tasks and their children finish, then stops the workers. With a
+   * Resolves when there is room under `maxPending`. Spawn straight away: the room is kept until the event loop turns.
+   *
+   * @example
+   * for (const row of rows) {
+   *   await runtime.capacity();
+   *   runtime.spawn(convert, row).then(save, report);
+   * }
+   */
+  capacity(options?: WaitOptions): Promise<void> {
+    try {
+      return this.start().capacity(options);
+    } catch (error) {
+      return Promise.reject(error);
+    }
+  }
+
+  /** Runs a task once on every worker, and resolves to the results in the order of the workers' ids. */
+  async onEachWorker<Args extends unknown[], Returned>(
+    task: Task<Args, Returned>,
+    ...args: NoInfer<Args>
+  ): Promise<Awaited<Returned>[]> {
+    if (!(task instanceof TaskHandle)) throw notATask(task);
+    return (await this.start().onEachWorker(task, args)) as Awaited<Returned>[];
+  }
+
+  metrics(): Metrics {
+    const backend = thisWorker.current === undefined ? this.#backend : (this.#backend ?? this.start());
+    return backend?.metrics() ?? emptyMetrics(workerCount(this.options));
+  }
+
+  /**
+   * Closes its listeners, refuses further spawns from outside, lets accepted tasks and their children finish, then stops the workers. With a
    * `timeout`, it resolves by then whatever they do, and the tasks left reject with `RuntimeClosedError`.
    */
   async close(options: CloseOptions = {}): Promise<CloseReport> {
@@ -63,7 +93,7 @@ export class Runtime implements AsyncDisposable {
   /** @internal */
   submit(task: unknown, args: unknown[]): Promise<unknown> {
     try {
-      return this.#start().spawn(task, args);
+      return this.start().spawn(task, args);
     } catch (error) {
       return Promise.reject(error);
     }
@@ -82,13 +112,14 @@ export class Runtime implements AsyncDisposable {
       throw coded(Error, 'ERR_ALREADY_STARTED', 'configure must be called before the default runtime has started');
     }
     checkRuntimeOptions(options);
-    this.#options = { ...this.#options, ...options };
+    this.options = { ...this.options, ...options };
   }
 
-  #start(): Backend {
+  /** @internal */
+  start(): Backend {
     if (this.#closing !== undefined) throw new RuntimeClosedError('The runtime has been closed');
     const worker = thisWorker.current;
-    this.#backend ??= worker === undefined ? new Host(this.#options) : new Guest(worker, this.#standsForHost);
+    this.#backend ??= worker === undefined ? new Host(this.options) : new Guest(worker, this.#standsForHost);
     return this.#backend;
   }
 }

@@ -1,6 +1,7 @@
+import type { Backend } from './backend.js';
 import type { RuntimeOptions } from './options.js';
 import { Runtime } from './runtime.js';
-import type { Task } from './tasks/task.js';
+import { type Task, TaskHandle } from './tasks/task.js';
 import { thisWorker } from './this-worker.js';
 
 let runtime: Runtime | undefined;
@@ -30,7 +31,34 @@ export function spawn<Args extends unknown[], Returned>(
   task: Task<Args, Returned>,
   ...args: NoInfer<Args>
 ): Promise<Awaited<Returned>> {
+  return spawnHandle(task, args) as Promise<Awaited<Returned>>;
+}
+
+/** @internal */
+export function spawnHandle(task: unknown, args: unknown[]): Promise<unknown> {
   const worker = thisWorker.current;
-  const promise = worker === undefined ? defaultRuntime().submit(task, args) : worker.spawn(task, args);
-  return promise as Promise<Awaited<Returned>>;
+  return worker === undefined ? runtimeFor(task).submit(task, args) : worker.spawn(task, args);
+}
+
+/**
+ * The runtime that `task` would run on, started.
+ *
+ * @internal
+ */
+export function backendFor(task: unknown): Backend {
+  return runtimeFor(task).start();
+}
+
+/** @internal */
+export function currentBackend(): Backend {
+  return defaultRuntime().start();
+}
+
+/** @internal */
+export function pollerBackend(): string | undefined {
+  return thisWorker.current === undefined ? defaultRuntime().options.poller : thisWorker.current.pollerBackend;
+}
+
+function runtimeFor(task: unknown): Runtime {
+  return (task instanceof TaskHandle ? task.settings.runtime : undefined) ?? defaultRuntime();
 }

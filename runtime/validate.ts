@@ -23,11 +23,18 @@ export function checkOptions<Options>(name: string, options: unknown, checks: Ch
   if (typeof options !== 'object' || options === null || Array.isArray(options)) {
     throw wrongType(name, 'an object', options);
   }
-  for (const [key, value] of Object.entries(options)) {
+  for (const key of Object.keys(options)) {
+    const value: unknown = Reflect.get(options, key);
     if (!Object.hasOwn(checks, key)) {
       const known = Object.keys(checks).join(', ');
       throw coded(TypeError, 'ERR_INVALID_ARG_VALUE', `${name}.${key} is not an option; the options are ${known}`);
     }
     if (value !== undefined) checks[key as keyof Options](`${name}.${key}`, value);
   }
+}
+
+export function checkOneOf(name: string, value: unknown, choices: readonly string[]): void {
+  if (choices.includes(value as string)) return;
+  const expected = choices.map((choice) => `'${choice}'`).join(', ');
+  throw coded(TypeError, 'ERR_INVALID_ARG_VALUE', `${name} must be one of ${expected}; received ${show(value)}`);
 }

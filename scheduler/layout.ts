@@ -21,6 +21,8 @@ export const enum Header {
   /** Words handed out from the task records and from the permanent space. Written by any thread. */
   RecordsUsed = Alarm + CacheLine.Words,
   PermanentUsed,
+  /** Set for good by the first spawn with a priority. Until then nobody looks at those queues. */
+  Priorities,
   End = RecordsUsed + CacheLine.Words,
 }
 
@@ -51,9 +53,8 @@ export const enum LaneBlock {
 export const enum TaskRecord {
   /** The state word; see `TaskTable`. */
   State = 0,
-  /** The thread that owns the record, plus one, and the record's number on that thread. Written by the owner. */
-  Spawner,
-  Ticket,
+  /** The thread that owns the record, and the record's number on that thread. Written by the owner. */
+  Owner,
   /** The worker that the task is pinned to, plus one, or zero. Written by the owner. */
   Home,
   /** Opaque to the scheduler. Written by the spawner before it queues the task, then by the claimant. */
@@ -127,12 +128,20 @@ export class Layout {
     return this.queue(1);
   }
 
+  highQueue(): Address {
+    return this.queue(2);
+  }
+
+  lowQueue(): Address {
+    return this.queue(3);
+  }
+
   resultQueue(thread: number): Address {
-    return this.queue(2 + thread);
+    return this.queue(4 + thread);
   }
 
   pinnedQueue(worker: number): Address {
-    return this.queue(2 + this.threads + worker);
+    return this.queue(4 + this.threads + worker);
   }
 
   /** A shared queue is one lane for each thread that may push to it. */

@@ -1,5 +1,5 @@
 import type { LaneProducer, Taker } from './lane.js';
-import { type Layout, ThreadBlock } from './layout.js';
+import { Header, type Layout, ThreadBlock } from './layout.js';
 import { Mailbox } from './mailbox.js';
 import type { Address, Memory } from './memory.js';
 import { Parking, Status } from './parking.js';
@@ -17,6 +17,8 @@ export class Member {
   readonly parking: Parking;
   readonly results: Mailbox;
   protected readonly globalLane: LaneProducer;
+  private readonly highLane: LaneProducer;
+  private readonly lowLane: LaneProducer;
   private readonly resultLanes: (LaneProducer | undefined)[];
   private readonly pinnedLanes: (LaneProducer | undefined)[];
   private readonly finished: Taker;
@@ -38,7 +40,14 @@ export class Member {
     this.globalLane = this.laneTo(layout.globalQueue());
     this.resultLanes = new Array(layout.threads).fill(undefined);
     this.pinnedLanes = new Array(layout.workers).fill(undefined);
-    this.finished = { take: (task) => table.phase(task) === Phase.Finished };
+    this.finished = {
+      take(task) {
+        const phase = table.phase(task);
+        return phase === Phase.Finished ? table.spawner(task) === thread : phase === Phase.Notice;
+      },
+    };
+    this.highLane = this.laneTo(layout.highQueue());
+    this.lowLane = this.laneTo(layout.lowQueue());
   }
 
   /** How many of this thread's tasks wait in the global queue. */
@@ -50,6 +59,13 @@ export class Member {
   submit(task: TaskId): void {
     this.table.offer(task);
     this.remind(task);
+  }
+
+  submitWithPriority(task: TaskId, priority: 'high' | 'low'): void {
+    if (this.memory.get(Header.Priorities) === 0) this.memory.store(Header.Priorities, 1);
+    this.table.offer(task);
+    (priority === 'high' ? this.highLane : this.lowLane).push(task);
+    this.parking.announce();
   }
 
   /** Queues a task that only `worker` may run. */
@@ -64,7 +80,7 @@ export class Member {
     this.remindSpawner(task);
   }
 
-  /** One of this thread's tasks that has finished elsewhere, or `NULL`. Release it before asking for the next. */
+  /** One of this thread's tasks that has finished elsewhere, a notice, or `NULL`. Release a task before the next. */
   nextResult(): TaskId {
     return this.results.pop(this.finished);
   }
@@ -82,10 +98,14 @@ export class Member {
   }
 
   remindSpawner(task: TaskId): void {
-    const spawner = this.table.spawner(task);
-    this.resultLanes[spawner] ??= this.laneTo(this.layout.resultQueue(spawner));
-    this.resultLanes[spawner].push(task);
-    this.ring(spawner, ThreadBlock.ResultsBell);
+    this.tell(this.table.spawner(task), task);
+  }
+
+  /** Has `record` come out of a thread's `nextResult`. */
+  tell(thread: number, record: TaskId): void {
+    this.resultLanes[thread] ??= this.laneTo(this.layout.resultQueue(thread));
+    this.resultLanes[thread].push(record);
+    this.ring(thread, ThreadBlock.ResultsBell);
   }
 
   /** Makes a thread look at one of its mailboxes. */

@@ -46,6 +46,10 @@ export class Memory {
     return (Atomics.add(this.words, address, amount) + amount) | 0;
   }
 
+  or(address: Address, bits: number): void {
+    Atomics.or(this.words, address, bits);
+  }
+
   compareAndSet(address: Address, expected: number, value: number): boolean {
     return Atomics.compareExchange(this.words, address, expected, value) === expected;
   }

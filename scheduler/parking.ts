@@ -47,7 +47,7 @@ export class Parking {
   constructor(memory: Memory, layout: Layout, thread: number) {
     this.memory = memory;
     this.layout = layout;
-    this.own = this.statusOf(thread);
+    this.own = this.addressOf(thread);
   }
 
   /** The caller must look for work once more before it waits. */
@@ -81,7 +81,7 @@ export class Parking {
     this.memory.store(this.own, Status.Active);
     let anyParked = false;
     for (let worker = 0; worker < this.layout.workers; worker++) {
-      const status = this.memory.load(this.statusOf(worker));
+      const status = this.memory.load(this.addressOf(worker));
       if (status === Status.Searching || status === Status.Lurking) return false;
       anyParked ||= status >= Status.Dozing;
     }
@@ -100,15 +100,13 @@ export class Parking {
   count(status: Status): number {
     let count = 0;
     for (let thread = 0; thread < this.layout.threads; thread++) {
-      if (this.memory.get(this.statusOf(thread)) === status) count++;
+      if (this.memory.get(this.addressOf(thread)) === status) count++;
     }
     return count;
   }
 
-  /** Whether a worker was out of work a moment ago. */
-  isIdle(worker: number): boolean {
-    const status = this.memory.load(this.statusOf(worker));
-    return status === Status.Searching || status === Status.Asleep;
+  statusOf(thread: number): Status {
+    return this.memory.load(this.addressOf(thread));
   }
 
   /** Call after publishing a task that any worker may run. */
@@ -118,14 +116,14 @@ export class Parking {
 
   /** Wakes a thread that is parked at least as deeply as `from`. */
   wake(thread: number, from: Parked): void {
-    const address = this.statusOf(thread);
+    const address = this.addressOf(thread);
     const status = this.memory.load(address);
     // If the exchange fails the thread has been awake since, and will look again before it waits.
     if (status >= from && this.memory.compareAndSet(address, status, Status.Active)) this.memory.notify(address);
   }
 
   endNap(thread: number): void {
-    if (this.memory.load(this.statusOf(thread)) === Status.Napping) this.wake(thread, Status.Napping);
+    if (this.memory.load(this.addressOf(thread)) === Status.Napping) this.wake(thread, Status.Napping);
   }
 
   wakeWorkers(): void {
@@ -134,17 +132,17 @@ export class Parking {
 
   /** Undoes whatever a dead worker left half done, such as a status changed but not yet notified. */
   repair(dead: number): void {
-    this.memory.store(this.statusOf(dead), Status.Active);
+    this.memory.store(this.addressOf(dead), Status.Active);
     for (let thread = 0; thread < this.layout.threads; thread++) {
       this.wake(thread, Status.Napping);
-      this.memory.notify(this.statusOf(thread));
+      this.memory.notify(this.addressOf(thread));
     }
   }
 
   private answerAlarm(): void {
     this.memory.store(Header.Alarm, 0);
     for (let worker = 0; worker < this.layout.workers; worker++) {
-      const address = this.statusOf(worker);
+      const address = this.addressOf(worker);
       if (this.memory.get(address) !== Status.Asleep) continue;
       if (!this.memory.compareAndSet(address, Status.Asleep, Status.Searching)) continue;
       this.memory.notify(address);
@@ -153,7 +151,7 @@ export class Parking {
     this.wakeWorkers();
   }
 
-  private statusOf(thread: number): Address {
+  private addressOf(thread: number): Address {
     return this.layout.thread(thread) + ThreadBlock.Status;
   }
 }

@@ -4,14 +4,23 @@ import { LocalQueue, Stealer } from './local-queue.js';
 import { Mailbox } from './mailbox.js';
 import { Member } from './member.js';
 import { type Memory, NULL } from './memory.js';
+import { Priorities } from './priorities.js';
 import { SharedQueue } from './shared-queue.js';
 import type { TaskId } from './task-table.js';
+
+/** The network, as far as the scheduler knows it. */
+export interface Poller {
+  /** Without blocking, passes each waiting task whose socket is ready to `Scheduler.release`. */
+  poll(): void;
+}
 
 /** A worker's half of the scheduler: where its spawns go, and where it looks for the next task. */
 export class Scheduler extends Member {
   /** Tasks taken from other workers' local queues. */
   steals = 0;
+  poller: Poller | undefined = undefined;
   readonly pinned: Mailbox;
+  private readonly priorities: Priorities;
   private readonly local: LocalQueue;
   private readonly global: SharedQueue;
   /** Tasks that some worker claimed but could not start yet. */
@@ -50,6 +59,7 @@ export class Scheduler extends Member {
     this.stealers = Array.from({ length: layout.workers }, (_, victim) => new Stealer(memory, layout, table, victim));
     this.claimer = { take: (task) => table.claim(task, worker) };
     this.pinnedClaimer = { take: (task) => table.claimPinned(task, worker) };
+    this.priorities = new Priorities(memory, layout, this.claimer);
     this.random = Math.imul(worker + 1, 0x9e3779b9);
   }
 
@@ -58,13 +68,24 @@ export class Scheduler extends Member {
     this.parking.announce();
   }
 
-  /** Claims the next task, or returns `NULL`. */
+  /** Queues a task that was waiting. */
+  release(task: TaskId): void {
+    if (!this.table.claimWaiting(task, this.thread)) return;
+    const home = this.table.home(task);
+    if (home < 0) this.submit(task);
+    else this.pin(task, home);
+  }
+
+  /** Claims the next task, or returns `NULL`. The order is Go's: local, global, poller, steal. */
   next(): TaskId {
-    return this.local.claimNewest() || this.nextFromElsewhere();
+    return this.priorities.nextHigh() || this.local.claimNewest() || this.nextFromElsewhere();
   }
 
   /** The fairness tick: like `next`, but the sources that a busy worker would never reach take turns to go first. */
   nextInTurn(): TaskId {
+    this.poller?.poll();
+    const prioritised = this.priorities.nextInTurn();
+    if (prioritised !== NULL) return prioritised;
     this.global.rotate();
     this.shelfMayHaveWork = true;
     const turn = this.ticks++;
@@ -77,7 +98,7 @@ export class Scheduler extends Member {
 
   /** Whether a task that any worker may run is waiting. Stale hints can make this true, but nothing makes it false. */
   hasWork(): boolean {
-    if (this.global.length > 0) return true;
+    if (this.global.length > 0 || this.priorities.hasWork) return true;
     if (this.retries > 0 || (this.obstacles === 0 && this.shelf.length > 0)) return true;
     for (let victim = 0; victim < this.stealers.length; victim++) {
       if (this.stealers[victim].depth(1) > 0) return true;
@@ -116,10 +137,19 @@ export class Scheduler extends Member {
 
   private nextFromElsewhere(): TaskId {
     const task =
-      this.pinned.pop(this.pinnedClaimer) || this.unshelve() || this.global.pop(this.claimer) || this.steal();
+      this.pinned.pop(this.pinnedClaimer) ||
+      this.unshelve() ||
+      this.global.pop(this.claimer) ||
+      this.poll() ||
+      this.steal();
     if (task !== NULL) return task;
     this.shelfMayHaveWork = true;
-    return this.unshelve();
+    return this.unshelve() || this.priorities.nextLow();
+  }
+
+  private poll(): TaskId {
+    this.poller?.poll();
+    return this.local.claimNewest();
   }
 
   private nextFromSource(source: number): TaskId {

@@ -15,6 +15,16 @@ export const enum Phase {
   Running,
   /** The body holds the outcome. */
   Finished,
+  /** Filled, but in no queue until something that it waits for releases it. */
+  Waiting,
+  /** Not a task but words that several threads share. A hint to it means that they have changed. */
+  Notice,
+}
+
+const enum OwnerWord {
+  /** Holds the thread plus one, so that zero is nobody. */
+  ThreadBits = 9,
+  ThreadMask = (1 << ThreadBits) - 1,
 }
 
 const enum StateWord {
@@ -32,7 +42,7 @@ function state(phase: Phase, worker: number): number {
  * They alone say who has a task. A queue entry is only a hint of where to look, so it may be stale or duplicated, and
  * a queue operation cut short by its thread's death can lose a hint but never a task.
  *
- *     Free -> Queued or Pinned -> Claimed -> Running -> Finished -> Free
+ *     Free -> (Waiting ->) Queued or Pinned -> Claimed -> Running -> Finished -> Free
  *
  * Only `claim` is contended. Every other step has one possible writer: the spawner, the claimant, or the supervisor
  * once the claimant is dead. A stale hint to a reused record claims the new task, which is as good as any other.
@@ -66,6 +76,14 @@ export class TaskTable {
     return this.memory.compareAndSet(task + TaskRecord.State, pinned, state(Phase.Claimed, worker));
   }
 
+  claimWaiting(task: TaskId, worker: number): boolean {
+    return this.memory.compareAndSet(task + TaskRecord.State, Phase.Waiting, state(Phase.Claimed, worker));
+  }
+
+  keepBack(task: TaskId, phase: Phase.Waiting | Phase.Notice): void {
+    this.memory.store(task + TaskRecord.State, phase);
+  }
+
   /** From here on the task is never run again. A plain write will do: it matters only after this thread's exit. */
   start(task: TaskId, worker: number): void {
     this.memory.set(task + TaskRecord.State, state(Phase.Running, worker));
@@ -81,8 +99,7 @@ export class TaskTable {
   }
 
   assign(task: TaskId, spawner: number, ticket: number): void {
-    this.memory.set(task + TaskRecord.Spawner, spawner + 1);
-    this.memory.set(task + TaskRecord.Ticket, ticket);
+    this.memory.set(task + TaskRecord.Owner, (ticket << OwnerWord.ThreadBits) | (spawner + 1));
   }
 
   phase(task: TaskId): Phase {
@@ -96,11 +113,11 @@ export class TaskTable {
   }
 
   spawner(task: TaskId): number {
-    return this.memory.get(task + TaskRecord.Spawner) - 1;
+    return (this.memory.get(task + TaskRecord.Owner) & OwnerWord.ThreadMask) - 1;
   }
 
   ticket(task: TaskId): number {
-    return this.memory.get(task + TaskRecord.Ticket);
+    return this.memory.get(task + TaskRecord.Owner) >>> OwnerWord.ThreadBits;
   }
 
   /** The worker that the task is pinned to, or -1. */

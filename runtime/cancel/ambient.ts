@@ -25,3 +25,7 @@ export function closeFrame(frame: Frame): void {
   frame.source = undefined;
   open--;
 }
+
+export function outsideFrames<T>(body: () => T): T {
+  return open === 0 ? body() : frames.run(undefined, body);
+}

@@ -1,3 +1,5 @@
+import { setMaxListeners } from 'node:events';
+
 export interface Listener {
   onCancel(reason: unknown): void;
 }
@@ -14,10 +16,23 @@ export class Source implements Listener {
   }
 
   get signal(): AbortSignal {
-    this.controller ??= new AbortController();
+    if (this.controller === undefined) {
+      this.controller = new AbortController();
+      // Any number of tasks may share it.
+      setMaxListeners(0, this.controller.signal);
+    }
     if (this.cancelled) this.controller.abort(this.reason);
     return this.controller.signal;
   }
+
+  /** The nearest source, from this one up, that other threads can see. */
+  get shared(): Source | undefined {
+    return undefined;
+  }
+
+  /** These two bracket the life of whatever runs under this source. */
+  retain(): void {}
+  release(): void {}
 
   throwIfCancelled(): void {
     if (this.cancelled) throw this.reason;

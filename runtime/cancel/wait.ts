@@ -13,16 +13,16 @@ export function checkSignal(name: string, value: unknown): void {
   if (value !== null && !(value instanceof AbortSignal)) throw wrongType(name, 'an AbortSignal or null', value);
 }
 
-const NONE: readonly Source[] = [];
+export const NO_SOURCES: readonly Source[] = [];
 
 export function sourcesOf(options: WaitOptions | undefined): readonly Source[] {
   if (options !== undefined && (typeof options !== 'object' || options === null || options instanceof AbortSignal)) {
     throw wrongType('options', 'an object, such as { signal }', options);
   }
   const signal = options?.signal;
-  if (signal === null) return NONE;
+  if (signal === null) return NO_SOURCES;
   const ambient = ambientSource();
-  if (signal === undefined) return ambient === undefined ? NONE : [ambient];
+  if (signal === undefined) return ambient === undefined ? NO_SOURCES : [ambient];
   checkSignal('options.signal', signal);
   return ambient === undefined ? [sourceOf(signal)] : [ambient, sourceOf(signal)];
 }

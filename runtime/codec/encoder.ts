@@ -193,6 +193,7 @@ export class Encoder {
 
   private handle(value: Handle): void {
     const [kind, description] = value[describe]();
+    this.message.carry(value);
     this.tagged(Tag.Handle, kind);
     this.value(description);
   }

@@ -1,9 +1,16 @@
 /** Pilfer's own objects cross threads as a description, from which the other side makes an equivalent one. */
 
 export const describe = Symbol('pilfer.describe');
+export const commit = Symbol('pilfer.commit');
 
 export interface Handle {
+  /** Has no effect, since the rest of the message may yet be refused. */
   [describe](): readonly [kind: string, description: unknown];
+  /**
+   * For a handle that moves: called once the message is certain to be sent. If that is as a task's arguments, the
+   * function returned is called when the task has settled, whether or not it ever received them.
+   */
+  [commit]?(): (() => void) | undefined;
 }
 
 const revivers = new Map<string, (description: unknown) => Handle>();

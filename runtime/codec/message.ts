@@ -1,4 +1,5 @@
 import { allocateBytes, Block, type Cargo, Tag } from './format.js';
+import { commit, type Handle } from './handles.js';
 import { Writer } from './writer.js';
 
 /** An encoded value: its words, and the cargo that they refer to. */
@@ -7,6 +8,8 @@ export class Message extends Writer implements Cargo {
   attachments: unknown[] = [];
   /** The attachments that move. */
   transfers: object[] = [];
+  /** The handles that move. */
+  movers: Handle[] = [];
   hasCargo = false;
 
   share(buffer: SharedArrayBuffer): void {
@@ -20,6 +23,15 @@ export class Message extends Writer implements Cargo {
     this.head(Tag.Attachment, this.attachments.push(item) - 1);
   }
 
+  carry(handle: Handle): void {
+    if (handle[commit] !== undefined) this.movers.push(handle);
+  }
+
+  /** Call once the message is certain to be sent. Returns what to call once it has been received or dropped. */
+  commit(): (() => void)[] {
+    return this.movers.flatMap((handle) => handle[commit]?.() ?? []);
+  }
+
   /** The words in a buffer of their own, after `reserved` others. */
   toBuffer(reserved: number): ArrayBuffer {
     const { buffer } = allocateBytes((reserved + this.length) * 4);
@@ -29,6 +41,7 @@ export class Message extends Writer implements Cargo {
 
   override reset(): void {
     super.reset();
+    if (this.movers.length > 0) this.movers = [];
     if (!this.hasCargo) return;
     this.shared = [];
     this.attachments = [];

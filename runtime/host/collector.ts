@@ -4,25 +4,32 @@ import { type Parked, Status } from '../../scheduler/parking.js';
 import { watchForQuiet } from '../activity.js';
 import type { Arena } from '../arena.js';
 import { Pump } from '../pump.js';
-import type { Spawner } from '../spawner.js';
+import type { Spawner } from '../spawning/spawner.js';
 
 /** With this many tasks queued for each worker, a result has already waited far longer than a nap adds. Guesses. */
 const BACKLOG_PER_WORKER = 16;
 const NAP_MS = 1;
 
+export interface CollectorEvents {
+  /** Some tasks may have settled. */
+  onSettled(): void;
+  /** `isQuiet` if no task is left anywhere. */
+  onPark(isQuiet: boolean): void;
+}
+
 /** The host's loop: it settles results, and reports when no task is left anywhere. */
 export class Collector extends Pump {
   private readonly arena: Arena;
   private readonly spawner: Spawner;
-  private readonly onPark: (isQuiet: boolean) => void;
+  private readonly events: CollectorEvents;
   private hasCollected = false;
   private isNapping = false;
 
-  constructor(arena: Arena, member: Member, spawner: Spawner, onPark: (isQuiet: boolean) => void) {
+  constructor(arena: Arena, member: Member, spawner: Spawner, events: CollectorEvents) {
     super(member);
     this.arena = arena;
     this.spawner = spawner;
-    this.onPark = onPark;
+    this.events = events;
   }
 
   stop(): void {
@@ -34,6 +41,7 @@ export class Collector extends Pump {
   protected work(): boolean {
     const found = this.spawner.collect();
     this.hasCollected ||= found;
+    this.events.onSettled();
     return found;
   }
 
@@ -52,8 +60,7 @@ export class Collector extends Pump {
    * backlog, it takes them a millisecond's worth at a time.
    */
   protected beginPark(): Parked {
-    const { pending } = this.spawner;
-    this.onPark(watchForQuiet(this.arena, pending));
+    this.events.onPark(watchForQuiet(this.arena, this.spawner.isIdle));
     const shouldNap = this.hasCollected && this.member.backlog >= BACKLOG_PER_WORKER * this.arena.layout.workers;
     this.hasCollected = false;
     if (!shouldNap) return Status.Resting;

@@ -86,6 +86,7 @@ export class Crew implements DirectLine {
           buffer: this.arena.memory.buffer,
           workers: this.arena.layout.workers,
           cpus: this.cpus,
+          pollerBackend: this.options.poller,
           index,
           hostPort,
           brokerPort,

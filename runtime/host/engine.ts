@@ -2,15 +2,16 @@ import { Member } from '../../scheduler/member.js';
 import { recover } from '../../scheduler/recovery.js';
 import { Phase } from '../../scheduler/task-table.js';
 import { areWorkersQuiet } from '../activity.js';
-import { Arena } from '../arena.js';
+import { Arena, Global } from '../arena.js';
 import { type Metrics, readMetrics } from '../metrics.js';
+import { destroyPoller, drainPoller } from '../net/shared-poller.js';
 import { type RuntimeOptions, workerCount } from '../options.js';
 import { weigh } from '../transport/ballast.js';
 import { Body, Outcome } from '../transport/body.js';
 import { BrokerClient } from '../transport/broker-client.js';
 import { Courier } from '../transport/courier.js';
 import { writeOutcome } from '../transport/outcome.js';
-import { Collector } from './collector.js';
+import { Collector, type CollectorEvents } from './collector.js';
 import { Crew } from './crew.js';
 import { HostSpawner } from './host-spawner.js';
 import { Service } from './service.js';
@@ -18,17 +19,22 @@ import { Service } from './service.js';
 /** Roughly how much of an arena gets touched. A guess. */
 const TYPICAL_FOOTPRINT = 8 << 20;
 
+export interface EngineEvents extends CollectorEvents {
+  /** The runtime cannot go on. */
+  onFailure(cause: unknown): void;
+}
+
 /** A running runtime, as seen from the thread that created it. */
 export class Engine {
   private readonly arena: Arena;
   private readonly member: Member;
-  private readonly spawner: HostSpawner;
+  readonly spawner: HostSpawner;
   private readonly collector: Collector;
   private readonly service: Service;
   private readonly crew: Crew;
 
-  /** `onPark` hears whether any task is left, and `onFailure` that the runtime cannot go on. */
-  constructor(options: RuntimeOptions, onPark: (isQuiet: boolean) => void, onFailure: (cause: unknown) => void) {
+  constructor(options: RuntimeOptions, events: EngineEvents) {
+    const { onFailure } = events;
     const arena = new Arena(workerCount(options));
     const { host } = arena.layout;
     this.arena = arena;
@@ -42,7 +48,8 @@ export class Engine {
     const broker = new BrokerClient(arena, host, this.service.connect(host), () => this.service.start());
     const courier: Courier = new Courier(arena, host, broker, this.crew);
     this.spawner = new HostSpawner(arena, this.member, courier);
-    this.collector = new Collector(arena, this.member, this.spawner, onPark);
+    this.collector = new Collector(arena, this.member, this.spawner, events);
+    this.spawner.wake = () => this.collector.wake();
   }
 
   /** Resolves when every worker has started. */
@@ -57,8 +64,10 @@ export class Engine {
     return this.spawner.spawn(task, args);
   }
 
-  /** Has `onPark` called soon. */
-  poll(): void {
+  /** Closes the sockets that wait in the shared poller, and has `onPark` called soon. */
+  beginClosing(): void {
+    this.arena.memory.store(this.arena.global(Global.Closing), 1);
+    if (this.poller !== 0) drainPoller(this.poller);
     this.collector.wake();
   }
 
@@ -74,8 +83,14 @@ export class Engine {
   }
 
   async stopThreads(): Promise<void> {
+    this.beginClosing();
     await Promise.all([this.crew.stop(), this.service.stop()]);
+    if (this.poller !== 0) destroyPoller(this.poller);
     weigh(this.arena.memory.buffer, TYPICAL_FOOTPRINT);
+  }
+
+  private get poller(): number {
+    return this.arena.memory.load(this.arena.global(Global.Poller));
   }
 
   private *nestedLabels(): Generator<string> {
@@ -84,7 +99,7 @@ export class Engine {
     for (const task of table.all()) {
       const job = memory.load(task + Body.Job);
       // The workers are still running, so the word may hold an outcome by now.
-      const isUnfinished = table.phase(task) !== Phase.Free && job >= layout.permanent.start;
+      const isUnfinished = ![Phase.Free, Phase.Notice].includes(table.phase(task)) && job >= layout.permanent.start;
       if (isUnfinished && table.spawner(task) !== layout.host) yield this.spawner.catalog.definitionAt(job).label;
     }
   }

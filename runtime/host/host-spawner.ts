@@ -1,8 +1,11 @@
+import { Status } from '../../scheduler/parking.js';
 import type { TaskId } from '../../scheduler/task-table.js';
 import { areWorkersQuiet } from '../activity.js';
-import { Spawner } from '../spawner.js';
+import { Spawner } from '../spawning/spawner.js';
 import type { Definition } from '../tasks/definition.js';
 import { ANY_WORKER } from '../transport/courier.js';
+
+const IDLE = [Status.Searching, Status.Asleep];
 
 /**
  * The broker is for parcels whose receiver is unknown, and costs two more wake-ups than a direct port. When a task is
@@ -24,12 +27,12 @@ export class HostSpawner extends Spawner {
     this.lastDefinition = undefined;
   }
 
-  protected override receiverOfParcel(definition: Definition): number {
+  override receiverOfParcel(definition: Definition): number {
     const canChoose =
       this.pending === 1 &&
       definition === this.lastDefinition &&
       this.lastRunner !== this.member.thread &&
-      this.member.parking.isIdle(this.lastRunner) &&
+      IDLE.includes(this.member.parking.statusOf(this.lastRunner)) &&
       areWorkersQuiet(this.arena);
     return canChoose ? this.lastRunner : ANY_WORKER;
   }

@@ -1,8 +1,13 @@
 import { clearTimeout, setTimeout } from 'node:timers';
-import type { Backend, CloseReport } from '../backend.js';
+import { Global } from '../arena.js';
+import { Backend, type CloseReport } from '../backend.js';
+import { throwIfCancelled, type WaitOptions } from '../cancel/wait.js';
 import { RuntimeClosedError } from '../errors.js';
 import type { Metrics } from '../metrics.js';
 import type { RuntimeOptions } from '../options.js';
+import type { Spawner } from '../spawning/spawner.js';
+import { disposeWorkerLocals } from '../worker-local.js';
+import { Admission } from './admission.js';
 import { Engine } from './engine.js';
 import { firstOf, keepAlive } from './keep-alive.js';
 
@@ -24,25 +29,45 @@ interface Remains {
 }
 
 /** The life of a runtime on the thread that created it: starting, keeping the process alive, and closing. */
-export class Host implements Backend {
+export class Host extends Backend {
+  readonly pollerBackend: string | undefined;
+  private readonly admission: Admission | undefined;
+  /** Pending tasks of Pilfer's own, which do not count towards `maxPending`. */
+  private unlimited = 0;
   private state: Engine | Remains;
   private readonly started: Promise<void>;
   private readonly stopped = new Latch<Remains>();
   private isClosing = false;
 
   constructor(options: RuntimeOptions) {
-    const engine = new Engine(
-      options,
-      (isQuiet) => this.onPark(isQuiet),
-      (cause) => this.stop(() => cause),
-    );
+    super();
+    const engine = new Engine(options, {
+      onSettled: () => this.admission?.admitWaiters(),
+      onPark: (isQuiet) => this.onPark(isQuiet),
+      onFailure: (cause) => this.stop(() => cause),
+    });
+    const { maxPending = Infinity } = options;
+    this.pollerBackend = options.poller;
+    this.admission = maxPending === Infinity ? undefined : new Admission(maxPending, () => this.limited);
     this.state = engine;
     this.started = engine.start();
   }
 
+  get spawner(): Spawner {
+    if (this.state instanceof Engine) return this.state.spawner;
+    throw this.state.reason;
+  }
+
   spawn(task: unknown, args: unknown[]): Promise<unknown> {
     const { state } = this;
-    return state instanceof Engine ? state.spawn(task, args) : Promise.reject(state.reason);
+    if (!(state instanceof Engine)) return Promise.reject(state.reason);
+    const refusal = this.admission?.refusal();
+    return refusal === undefined ? state.spawn(task, args) : Promise.reject(refusal);
+  }
+
+  capacity(options: WaitOptions | undefined): Promise<void> {
+    if (!(this.state instanceof Engine)) return Promise.reject(this.state.reason);
+    return this.admission?.capacity(options) ?? Promise.resolve().then(() => throwIfCancelled(options));
   }
 
   async ready(): Promise<void> {
@@ -56,7 +81,8 @@ export class Host implements Backend {
 
   async close(timeout: number): Promise<CloseReport> {
     this.isClosing = true;
-    if (this.state instanceof Engine) this.state.poll();
+    this.admission?.rejectWaiters(closedError());
+    if (this.state instanceof Engine) this.state.beginClosing();
     const expired = new Latch<void>();
     const timer = timeout === Infinity ? undefined : setTimeout(expired.resolve, timeout);
     await firstOf([this.stopped.promise, expired.promise]);
@@ -66,9 +92,30 @@ export class Host implements Backend {
     return report;
   }
 
+  protected async spawnUnlimited(task: unknown, args: unknown[]): Promise<unknown> {
+    if (!(this.state instanceof Engine)) throw this.state.reason;
+    this.unlimited++;
+    try {
+      return await this.state.spawn(task, args);
+    } finally {
+      this.unlimited--;
+    }
+  }
+
+  private get limited(): number {
+    return this.state instanceof Engine ? this.state.spawner.pending - this.unlimited : 0;
+  }
+
   private onPark(isQuiet: boolean): void {
-    if (isQuiet && this.isClosing) this.stop(closedError);
-    else keepAlive(this, !isQuiet);
+    keepAlive(this, !isQuiet);
+    if (!isQuiet || !this.isClosing) return;
+    const { arena } = this.spawner;
+    if (arena.memory.exchange(arena.global(Global.HasDisposers), 0) === 0) {
+      this.stop(closedError);
+      return;
+    }
+    // It rejects only if the timeout cuts it off, which the report says.
+    this.onEachWorker(disposeWorkerLocals.using({ isShielded: true }), []).catch(() => {});
   }
 
   private stop(errorFor: (label?: string) => unknown): Remains {
@@ -82,6 +129,7 @@ export class Host implements Backend {
       reason: errorFor(),
     };
     this.stopped.resolve(this.state);
+    this.admission?.rejectWaiters(this.state.reason);
     keepAlive(this, false);
     return this.state;
   }

@@ -50,8 +50,9 @@ export class Binding {
     try {
       encoder.list(args);
       const { message } = encoder;
-      if (!message.transfers.every(types.isArrayBuffer))
-        throw new Refusal('a port or stream cannot go to every worker');
+      if (message.movers.length > 0 || !message.transfers.every(types.isArrayBuffer)) {
+        throw new Refusal('a port, a stream or a socket cannot go to every worker');
+      }
       const body = weigh(new SharedArrayBuffer(message.length * 4));
       message.copyTo(new Block(body), 0);
       const attachments = structuredClone(message.attachments, { transfer: message.transfers as TransferListItem[] });

@@ -21,6 +21,9 @@ export interface Exported {
   readonly exportName: string;
 }
 
+/** Stands for the module of Pilfer's own tasks. */
+export const INTERNAL = 'pilfer:';
+
 export type Locator = Declared | Exported;
 
 export class Definition {
@@ -37,6 +40,7 @@ export class Definition {
   /** The task's name, for people. */
   get label(): string {
     const { locator } = this;
+    if (locator.url === INTERNAL) return (locator as Declared).functionName;
     this.knownLabel ??=
       'exportName' in locator
         ? `${locator.exportName} (${basename(toPath(locator.url))})`
@@ -75,7 +79,7 @@ export function intern(locator: Locator): Definition {
 }
 
 /** FNV-1a. `node:crypto` would add milliseconds to every thread's start. */
-function hash(text: string): number {
+export function hash(text: string): number {
   let value = 0x811c9dc5;
   for (let index = 0; index < text.length; index++) value = Math.imul(value ^ text.charCodeAt(index), 0x01000193);
   return value;

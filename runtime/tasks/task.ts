@@ -1,19 +1,23 @@
 import { isAbsolute } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { describe, registerHandle } from '../codec/handles.js';
-import { cloneError } from '../codec/refusal.js';
-import { coded } from '../errors.js';
-import type { Snapshot } from '../transport/protocol.js';
 import { wrongType } from '../validate.js';
-import { Binding, boundValues } from './binding.js';
 import { callSites } from './call-sites.js';
-import { type Definition, declare, findDeclared, intern, type Locator, type TaskFunction } from './definition.js';
-import { checkNotBareEntry } from './main.js';
+import { declare, INTERNAL } from './definition.js';
+import type { TaskOptions } from './settings.js';
+import { TaskHandle } from './task-handle.js';
+
+/** @internal */
+export { notATask, TaskHandle } from './task-handle.js';
 
 /** `this` in a task written as a `function`. */
 export interface TaskContext {
   /** From 0 up to the number of workers, as in `metrics().workers`. */
   readonly workerId: number;
+  /** Aborts when the task is cancelled. Pass it to `fetch`, timers and the like. */
+  readonly signal: AbortSignal;
+  /** Unlike `signal`, these two need no turn of the event loop, so they work inside a synchronous loop. */
+  readonly cancelled: boolean;
+  throwIfCancelled(): void;
 }
 
 /** A function that `spawn` can run on any worker. Make one with `task` or `tasksFrom`. */
@@ -33,81 +37,14 @@ export interface Task<in Args extends unknown[] = never, out Returned = unknown>
     this: Task<[...Bound, ...Rest], Returned>,
     ...args: Bound
   ): Task<Rest, Returned>;
-}
 
-/** Marks a task whichever copy of Pilfer made it. */
-const BRAND = Symbol.for('pilfer.task');
-/** Bound arguments as small as this cost less to repeat than to lend. */
-const SHORT_STRING = 256;
-
-function isSmall(value: unknown): boolean {
-  if (typeof value === 'string') return value.length <= SHORT_STRING;
-  return value === null || value === undefined || typeof value === 'number' || typeof value === 'boolean';
-}
-
-function declaredHere(definition: Definition): TaskFunction {
-  const fn = 'ordinal' in definition.locator ? findDeclared(definition.locator)?.fn : undefined;
-  if (fn !== undefined) return fn;
-  throw coded(Error, 'ERR_TASK_NOT_LOADED', `Task ${definition.label} has no function here; import it from its module`);
-}
-
-/** @internal */
-export class TaskHandle {
-  readonly definition: Definition;
-  /** The bound arguments are those of each binding, then `leading`. */
-  readonly bindings: readonly Binding[];
-  readonly leading: readonly unknown[];
-  readonly isBound: boolean;
-
-  constructor(definition: Definition, bindings: readonly Binding[] = [], leading: readonly unknown[] = []) {
-    this.definition = definition;
-    this.bindings = bindings;
-    this.leading = leading;
-    this.isBound = bindings.length + leading.length > 0;
-  }
-
-  get [BRAND](): true {
-    return true;
-  }
-
-  get fn(): TaskFunction {
-    const fn = this.definition.fn ?? declaredHere(this.definition);
-    return this.isBound ? (fn as (...args: unknown[]) => unknown).bind(undefined, ...this.boundArguments()) : fn;
-  }
-
-  bind(...args: unknown[]): TaskHandle {
-    const leading = [...this.leading, ...args];
-    if (args.every(isSmall)) return new TaskHandle(this.definition, this.bindings, leading);
-    try {
-      return new TaskHandle(this.definition, [...this.bindings, Binding.of(leading)]);
-    } catch (error) {
-      throw cloneError(error, 'args', this.definition.label);
-    }
-  }
-
-  [describe](): readonly [string, Description] {
-    checkNotBareEntry(this.definition);
-    return ['Task', [this.definition.locator, this.bindings.map(({ snapshot }) => snapshot), this.leading]];
-  }
-
-  private boundArguments(): unknown[] {
-    return [...this.bindings.flatMap(({ snapshot }) => boundValues(snapshot)), ...this.leading];
-  }
-}
-
-type Description = readonly [Locator, readonly Snapshot[], leading: readonly unknown[]];
-
-registerHandle<Description>(
-  'Task',
-  ([locator, snapshots, leading]) => new TaskHandle(intern(locator), snapshots.map(Binding.revive), leading),
-);
-
-/** @internal */
-export function notATask(value: unknown): Error {
-  if (typeof value !== 'object' || value === null || !(BRAND in value)) {
-    return wrongType('The task', 'made by task(import.meta, fn) or tasksFrom(url)', value);
-  }
-  return coded(TypeError, 'ERR_INVALID_ARG_TYPE', 'The task was made by another installed copy of Pilfer');
+  /**
+   * The same task with options attached. Chained calls merge, and their signals combine.
+   *
+   * @example
+   * await spawn(resize.with({ signal, timeout: 500 }), pixels);
+   */
+  with(options: TaskOptions): Task<Args, Returned>;
 }
 
 /** @internal */
@@ -139,4 +76,21 @@ export function task<Args extends unknown[], Returned>(
     column: site?.getColumnNumber() ?? 1,
   };
   return new TaskHandle(declare(url, fn, position)) as unknown as Task<Args, Returned>;
+}
+
+/**
+ * Declares a task of Pilfer's own, which every thread has without importing anything.
+ *
+ * @internal
+ */
+export function internalTask<Args extends unknown[], Returned>(
+  name: string,
+  fn: (this: TaskContext, ...args: Args) => Returned,
+): Task<Args, Returned> & TaskHandle {
+  const definition = declare(INTERNAL, Object.defineProperty(fn, 'name', { value: name }), {
+    file: '',
+    line: 0,
+    column: 0,
+  });
+  return new TaskHandle(definition) as Task<Args, Returned> & TaskHandle;
 }

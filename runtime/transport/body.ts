@@ -5,6 +5,8 @@ export const enum Body {
   /** The function's address in the `Catalog`; replaced by an `Outcome`. */
   Job = TaskRecord.Body,
   Outcome = Job,
+  /** The address of the task's cancellation cell, if it has one, plus `ContextFlag`s. */
+  Context,
   /** A `Place`, or an address in the heap. This and the next two are zero again once the payload has been read. */
   Place,
   /** The key of the payload's parcel. */
@@ -13,6 +15,15 @@ export const enum Body {
   Loans,
   Inline,
   InlineWords = TaskRecord.Words - Inline,
+}
+
+/** Records are aligned, so an address leaves these bits free. */
+export const enum ContextFlag {
+  /** The last argument is a list of `Wrapper`s. */
+  Wrapped = 1,
+  /** The cell holds this task's own timeout. */
+  Timed = 2,
+  All = Wrapped | Timed,
 }
 
 export const enum Place {

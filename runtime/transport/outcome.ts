@@ -27,6 +27,7 @@ export function writeOutcome(
     if (outcome === Outcome.Returned) encoder.value(unwrapPoolMove(value));
     else encoder.thrown(value);
     payloads.write(id, encoder.message, member.table.spawner(id), NO_KEYS);
+    if (encoder.message.movers.length > 0) encoder.message.commit();
     member.memory.set(id + Body.Outcome, outcome);
   } catch (error) {
     payloads.discard(id);

@@ -32,7 +32,7 @@ export class Payloads {
   readonly loans: Loans;
   private readonly memory: Memory;
   private readonly block: Block;
-  private readonly heap: Heap;
+  readonly heap: Heap;
   private readonly courier: Courier;
 
   constructor(arena: Arena, thread: number, courier: Courier) {

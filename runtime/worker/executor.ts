@@ -8,8 +8,9 @@ import type { Arena } from '../arena.js';
 import { coded } from '../errors.js';
 import { Counter } from '../metrics.js';
 import { Pump } from '../pump.js';
-import type { Spawner } from '../spawner.js';
+import type { Spawner } from '../spawning/spawner.js';
 import type { Modules } from './modules.js';
+import { Network } from './network.js';
 import { Pacer } from './pacer.js';
 import { Runner } from './runner.js';
 
@@ -30,12 +31,19 @@ const LURK_MS = 0.1;
 
 const TICK_MS = 1;
 
+interface Setup {
+  readonly cpus: number;
+  readonly pollerBackend: string | undefined;
+}
+
 /** A worker's main loop. */
 export class Executor extends Pump {
   readonly arena: Arena;
   readonly modules: Modules;
   private readonly scheduler: Scheduler;
-  private readonly spawner: Spawner;
+  readonly spawner: Spawner;
+  readonly pollerBackend: string | undefined;
+  private readonly network: Network;
   private readonly pacer = new Pacer(() => this.wake());
   private readonly runner: Runner;
   private readonly activity: ActivityFlag;
@@ -50,9 +58,12 @@ export class Executor extends Pump {
   /** What to subtract from the loop's busy time to get this worker's: its start-up, less its predecessors' work. */
   private readonly busyOffset: number;
 
-  constructor(arena: Arena, scheduler: Scheduler, spawner: Spawner, modules: Modules, cpus: number) {
+  constructor(arena: Arena, scheduler: Scheduler, spawner: Spawner, modules: Modules, setup: Setup) {
     super(scheduler);
-    this.cpus = cpus;
+    this.cpus = setup.cpus;
+    this.pollerBackend = setup.pollerBackend;
+    spawner.wake = () => this.wake();
+    this.network = new Network(arena, scheduler, spawner.wake);
     this.arena = arena;
     this.scheduler = scheduler;
     this.spawner = spawner;
@@ -89,8 +100,7 @@ export class Executor extends Pump {
     // Finishing tasks comes before starting them, except on the fairness tick.
     const isAdmitting = this.pacer.admits(now);
     const isTick = isAdmitting && now >= this.tickAt;
-    if (isTick) this.tickAt = now + TICK_MS;
-    const ticked = isTick ? this.scheduler.nextInTurn() : NULL;
+    const ticked = isTick ? this.tick() : NULL;
     if (ticked === NULL && this.spawner.collect()) {
       this.stopSearching();
       return true;
@@ -100,6 +110,12 @@ export class Executor extends Pump {
     this.stopSearching();
     this.startFrom(first);
     return true;
+  }
+
+  private tick(): TaskId {
+    this.tickAt = this.now + TICK_MS;
+    this.network.attach();
+    return this.scheduler.nextInTurn();
   }
 
   private startFrom(first: TaskId): void {
@@ -146,7 +162,7 @@ export class Executor extends Pump {
 
   protected beginPark(): Parked {
     const { counters } = this.spawner;
-    if (this.activity.raised && this.spawner.pending === 0) this.activity.toggle();
+    if (this.activity.raised && this.spawner.isIdle) this.activity.toggle();
     counters.add(Counter.Parks, 1);
     counters.setBusy(this.busyMs, undefined);
     if (!this.pacer.isOpen) {
@@ -159,7 +175,12 @@ export class Executor extends Pump {
     return this.runner.waiting > 0 || process.getActiveResourcesInfo().length > 1 ? Status.Dozing : Status.Asleep;
   }
 
+  protected override onParked(): void {
+    this.network.onParked();
+  }
+
   protected onWake(isSearching: boolean): void {
+    this.network.onWake();
     this.isSearching = isSearching;
     this.spawner.counters.setBusy(this.busyMs, this.now);
   }

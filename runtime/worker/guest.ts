@@ -1,21 +1,30 @@
 import { setTimeout } from 'node:timers';
-import type { Backend, CloseReport } from '../backend.js';
+import { Backend, type CloseReport } from '../backend.js';
+import { throwIfCancelled, type WaitOptions } from '../cancel/wait.js';
 import { coded } from '../errors.js';
 import { type Metrics, readMetrics } from '../metrics.js';
+import type { Spawner } from '../spawning/spawner.js';
 import type { Executor } from './executor.js';
 
 /**
  * A `Runtime` that was created on a worker. It runs its tasks on that worker's own runtime: were it to start threads,
  * a module that creates a runtime would start more on every worker that imports it, without end.
  */
-export class Guest implements Backend {
+export class Guest extends Backend {
+  readonly pollerBackend: string | undefined;
   private readonly executor: Executor;
   private readonly standsForHost: boolean;
   private readonly pending = new Set<Promise<unknown>>();
 
   constructor(executor: Executor, standsForHost: boolean) {
+    super();
+    this.pollerBackend = executor.pollerBackend;
     this.executor = executor;
     this.standsForHost = standsForHost;
+  }
+
+  get spawner(): Spawner {
+    return this.executor.spawner;
   }
 
   spawn(task: unknown, args: unknown[]): Promise<unknown> {
@@ -27,6 +36,11 @@ export class Guest implements Backend {
 
   async ready(): Promise<void> {}
 
+  /** `maxPending` binds outside submissions only. */
+  async capacity(options: WaitOptions | undefined): Promise<void> {
+    throwIfCancelled(options);
+  }
+
   metrics(): Metrics {
     return readMetrics(this.executor.arena);
   }
@@ -35,6 +49,10 @@ export class Guest implements Backend {
     const expiry = new Promise((resolve) => timeout === Infinity || setTimeout(resolve, timeout));
     await Promise.race([Promise.allSettled(this.pending), expiry]);
     return { abandoned: [] };
+  }
+
+  protected spawnUnlimited(task: unknown, args: unknown[]): Promise<unknown> {
+    return this.spawn(task, args);
   }
 }
 

@@ -1,6 +1,6 @@
 import { coded, WorkerCrashedError } from '../errors.js';
 import { isModuleBodyCalling } from '../tasks/call-sites.js';
-import { type Definition, findDeclared, type TaskFunction } from '../tasks/definition.js';
+import { type Definition, findDeclared, INTERNAL, type TaskFunction } from '../tasks/definition.js';
 import type { ToHost } from '../transport/protocol.js';
 import { findExport } from './find-export.js';
 
@@ -9,7 +9,7 @@ type Namespace = Record<string, unknown>;
 /** Imports task modules on a worker, each once, and finds the functions in them. */
 export class Modules {
   private readonly imports = new Map<string, Promise<Namespace>>();
-  private readonly imported = new Set<string>();
+  private readonly imported = new Set([INTERNAL]);
   private readonly fatal: ReadonlyMap<string, unknown>;
   private readonly tellHost: (message: ToHost) => void;
   private inProgress = 0;

@@ -3,11 +3,13 @@ import { NULL } from '../../scheduler/memory.js';
 import type { Scheduler } from '../../scheduler/scheduler.js';
 import type { TaskId } from '../../scheduler/task-table.js';
 import { Counter } from '../metrics.js';
-import type { Spawner } from '../spawner.js';
+import type { Spawner } from '../spawning/spawner.js';
 import type { Definition, TaskFunction } from '../tasks/definition.js';
 import type { TaskContext } from '../tasks/task.js';
-import { Body, Outcome } from '../transport/body.js';
+import { callWrapped, type Wrapper } from '../tasks/wrapper.js';
+import { Body, ContextFlag, Outcome } from '../transport/body.js';
 import { writeOutcome } from '../transport/outcome.js';
+import { CancellableRun, Context } from './context.js';
 import { Job } from './job.js';
 import type { Modules } from './modules.js';
 import type { Debt, Pacer } from './pacer.js';
@@ -16,6 +18,7 @@ import type { Debt, Pacer } from './pacer.js';
 class Suspension implements Debt {
   task: TaskId = NULL;
   job: Job;
+  run: CancellableRun | undefined = undefined;
   debtMs = 0;
   round = 0;
   readonly onValue: (value: unknown) => void;
@@ -72,7 +75,7 @@ export class Runner {
     private readonly pacer: Pacer,
     private readonly pump: { wake(): void },
   ) {
-    this.context = Object.freeze({ workerId: scheduler.thread });
+    this.context = Object.freeze(new Context(scheduler.thread));
   }
 
   /** Returns false if microtasks should run before the next task does, lest another thread be kept waiting. */
@@ -85,35 +88,46 @@ export class Runner {
     }
 
     scheduler.table.start(task, scheduler.thread);
+    const flags = scheduler.memory.get(task + Body.Context);
+    const run = flags === 0 ? undefined : this.cancellableRun(flags);
+    if (run?.token.cancelled) {
+      spawner.payloads.discard(task);
+      this.finish(task, job, run, Outcome.Threw, undefined);
+      return true;
+    }
+
     spawner.counters.add(Counter.TasksRun, 1);
     this.isStarting = true;
     this.hasSpawned = false;
+    let outcome = Outcome.Returned;
     let result: unknown;
     try {
-      result = call(job.fn, this.context, spawner.payloads.readArguments(task));
+      const args = spawner.payloads.readArguments(task);
+      result = flags === 0 ? call(job.fn, this.context, args) : this.callInContext(job.fn, args, flags, run);
       if (isThenable(result)) {
-        this.suspend(task, job, result);
+        this.suspend(task, job, run, result);
+        this.isStarting = false;
         return scheduler.table.spawner(task) === scheduler.thread;
       }
     } catch (error) {
-      this.finish(task, job, Outcome.Threw, error);
-      return true;
-    } finally {
-      this.isStarting = false;
+      outcome = Outcome.Threw;
+      result = error;
     }
-    this.finish(task, job, Outcome.Returned, result);
+    this.isStarting = false;
+    this.finish(task, job, run, outcome, result);
     return true;
   }
 
   resume(suspension: Suspension, outcome: Outcome, value: unknown): void {
-    const { task, job } = suspension;
+    const { task, job, run } = suspension;
     suspension.task = NULL;
+    suspension.run = undefined;
     if (suspension.debtMs > 0) this.pacer.repay(suspension);
     if (this.spare.length < MAX_SPARE_SUSPENSIONS) this.spare.push(suspension);
     this.waiting--;
     this.spawner.counters.add(Counter.Suspended, -1);
     this.pump.wake();
-    this.finish(task, job, outcome, value);
+    this.finish(task, job, run, outcome, value);
   }
 
   /** Call once microtasks have run. Returns whether any of the last tasks started is still waiting. */
@@ -129,19 +143,38 @@ export class Runner {
     return any;
   }
 
-  private suspend(task: TaskId, job: Job, result: PromiseLike<unknown>): void {
+  private cancellableRun(flags: number): CancellableRun | undefined {
+    const cell = flags & ~ContextFlag.All;
+    const { tokens } = this.spawner;
+    return cell === NULL
+      ? undefined
+      : new CancellableRun(tokens, tokens.enter(cell), (flags & ContextFlag.Timed) !== 0);
+  }
+
+  private callInContext(fn: TaskFunction, args: unknown[], flags: number, run: CancellableRun | undefined): unknown {
+    const context = run === undefined ? this.context : new Context(this.scheduler.thread, run.token);
+    const bare = () => call(fn, context, args);
+    const wrappers = flags & ContextFlag.Wrapped ? (args.pop() as Wrapper[]) : undefined;
+    const body = wrappers === undefined ? bare : () => callWrapped(wrappers, bare, args);
+    return run === undefined ? body() : run.start(body);
+  }
+
+  private suspend(task: TaskId, job: Job, run: CancellableRun | undefined, result: PromiseLike<unknown>): void {
     const suspension = this.spare.pop() ?? new Suspension(this, job);
     // The built-in `then`, which calls back once and never synchronously.
     Promise.prototype.then.call(Promise.resolve(result), suspension.onValue, suspension.onError);
     suspension.task = task;
+    suspension.run = run;
+    run?.suspend();
     if (suspension.job !== job) suspension.job = job;
     this.waiting++;
     this.spawner.counters.add(Counter.Suspended, 1);
     if (!this.hasSpawned) this.newcomers[this.newcomerCount++] = suspension;
   }
 
-  private finish(task: TaskId, job: Job, outcome: Outcome, value: unknown): void {
+  private finish(task: TaskId, job: Job, run: CancellableRun | undefined, outcome: Outcome, result: unknown): void {
     const { scheduler, spawner } = this;
+    const value = run?.end() ? undefined : result;
     const isLocal = scheduler.table.spawner(task) === scheduler.thread;
     if (isLocal && needsNoCopy(value)) {
       spawner.settle(task, outcome === Outcome.Returned, value);

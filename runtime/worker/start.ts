@@ -2,7 +2,7 @@ import type { MessagePort } from 'node:worker_threads';
 import { Scheduler } from '../../scheduler/scheduler.js';
 import { Arena } from '../arena.js';
 import { Counter } from '../metrics.js';
-import { Spawner } from '../spawner.js';
+import { Spawner } from '../spawning/spawner.js';
 import { thisWorker } from '../this-worker.js';
 import { BrokerClient } from '../transport/broker-client.js';
 import { Courier } from '../transport/courier.js';
@@ -16,6 +16,7 @@ export interface WorkerSetup {
   readonly buffer: SharedArrayBuffer;
   readonly workers: number;
   readonly cpus: number;
+  readonly pollerBackend: string | undefined;
   readonly index: number;
   readonly hostPort: MessagePort;
   readonly brokerPort: MessagePort;
@@ -50,7 +51,7 @@ export function becomeWorker(setup: WorkerSetup): () => void {
     spawner.adoptOrphans();
   }
   const modules = new Modules(setup.fatalModules, tellHost);
-  const executor = new Executor(arena, scheduler, spawner, modules, setup.cpus);
+  const executor = new Executor(arena, scheduler, spawner, modules, setup);
   thisWorker.current = executor;
   return () => {
     executor.wake();

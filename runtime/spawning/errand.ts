@@ -1,0 +1,94 @@
+import type { Member } from '../../scheduler/member.js';
+import { Phase, type TaskId } from '../../scheduler/task-table.js';
+import type { Token } from '../cancel/token.js';
+import { hash } from '../tasks/definition.js';
+import type { Settings } from '../tasks/settings.js';
+import { ANY_WORKER } from '../transport/courier.js';
+import type { Spawner } from './spawner.js';
+
+/** The worker that a task's settings tie it to, if any. */
+export function homeOf({ worker, key }: Settings, workers: number): number {
+  return worker ?? (key === undefined ? ANY_WORKER : (hash(String(key)) >>> 8) % workers);
+}
+
+/** What a spawner keeps for a task that needs more than its promise settled. */
+export class Errand {
+  token: Token | undefined = undefined;
+  /** Neighbours in the token's list. */
+  older: Errand | undefined = undefined;
+  newer: Errand | undefined = undefined;
+  promise: Promise<unknown> | undefined = undefined;
+  private cleanups: (() => void)[] | undefined = undefined;
+  private isAwaitingStrand = false;
+  private hasEnded = false;
+
+  constructor(
+    private readonly spawner: Spawner,
+    private readonly member: Member,
+    readonly id: TaskId,
+    private readonly settings: Settings,
+  ) {}
+
+  runUnder(token: Token): void {
+    this.token = token;
+    token.add(this);
+  }
+
+  onEnd(cleanup: () => void): void {
+    this.cleanups ??= [];
+    this.cleanups.push(cleanup);
+  }
+
+  dispatch(promise: Promise<unknown>): void {
+    const { strand, timeout } = this.settings;
+    this.promise = promise;
+    if (timeout !== undefined) this.token?.watchClock();
+    if (strand === undefined) {
+      this.queue();
+      return;
+    }
+    this.isAwaitingStrand = true;
+    // The record's state stays `Free` meanwhile: if this thread dies, the task goes with its place in the strand.
+    strand.enter().then((leave) => {
+      if (this.hasEnded) return leave();
+      this.isAwaitingStrand = false;
+      this.onEnd(leave);
+      this.spawner.wake();
+      this.queue();
+    });
+  }
+
+  /** Rejects the promise now. The record is freed now too if no worker has it, and otherwise when the task stops. */
+  cancel(reason: unknown): void {
+    if (this.hasEnded || this.promise === undefined) return;
+    const { table, thread } = this.member;
+    this.spawner.rejectEarly(this, reason);
+    if (this.isAwaitingStrand || table.claim(this.id, thread)) this.spawner.withdraw(this.id);
+  }
+
+  end(): void {
+    this.hasEnded = true;
+    if (this.cleanups !== undefined) for (const cleanup of this.cleanups) cleanup();
+    this.token?.remove(this);
+  }
+
+  private queue(): void {
+    const { member, id } = this;
+    const { priority, arm } = this.settings;
+    const home = member.table.home(id);
+    if (arm !== undefined) this.arm(arm);
+    else if (home !== ANY_WORKER) member.pin(id, home);
+    else if (priority === 'high' || priority === 'low') member.submitWithPriority(id, priority);
+    else member.submit(id);
+  }
+
+  private arm(arm: (task: TaskId) => void): void {
+    this.member.table.keepBack(this.id, Phase.Waiting);
+    try {
+      arm(this.id);
+    } catch (error) {
+      this.spawner.payloads.discard(this.id);
+      this.spawner.settle(this.id, false, error);
+    }
+  }
+}

@@ -1,0 +1,230 @@
+import type { Member } from '../../scheduler/member.js';
+import { NULL } from '../../scheduler/memory.js';
+import { Phase, type TaskId } from '../../scheduler/task-table.js';
+import { type Arena, MAX_TASKS } from '../arena.js';
+import { ambientSource } from '../cancel/ambient.js';
+import { Reasons } from '../cancel/reasons.js';
+import { Tokens } from '../cancel/tokens.js';
+import { QueueFullError, WorkerCrashedError } from '../errors.js';
+import { Counter, Counters } from '../metrics.js';
+import { Catalog } from '../tasks/catalog.js';
+import type { Definition } from '../tasks/definition.js';
+import { NO_SETTINGS } from '../tasks/settings.js';
+import { notATask, TaskHandle } from '../tasks/task-handle.js';
+import { captureLocals } from '../tasks/task-local.js';
+import { Body, ContextFlag, Outcome } from '../transport/body.js';
+import { ANY_WORKER, type Courier } from '../transport/courier.js';
+import { Payloads } from '../transport/payloads.js';
+import { Errand } from './errand.js';
+import { Cancelled, Packer } from './packer.js';
+
+type Resolve = (value: unknown) => void;
+
+/** Few enough that the spawns which these results prompt reach the workers before they run dry. A guess. */
+const RESULTS_PER_BATCH = 64;
+
+function ignore(): void {}
+
+/** One thread's outstanding tasks, from `spawn` until their promises settle. */
+export class Spawner {
+  readonly arena: Arena;
+  readonly courier: Courier;
+  readonly catalog: Catalog;
+  readonly payloads: Payloads;
+  readonly counters: Counters;
+  readonly tokens: Tokens;
+  /** Set by the thread's pump, which must hear of changes that happen outside it. */
+  wake: () => void = ignore;
+  readonly member: Member;
+  private readonly packer: Packer;
+  /** These three are indexed by ticket. `resolve` can reject as well, which saves keeping a second closure. */
+  private readonly resolvers: (Resolve | undefined)[] = [];
+  private readonly tasks: (TaskHandle | undefined)[] = [];
+  private readonly errands: (Errand | undefined)[] = [];
+
+  constructor(arena: Arena, member: Member, courier: Courier) {
+    this.arena = arena;
+    this.member = member;
+    this.courier = courier;
+    this.catalog = new Catalog(arena);
+    this.payloads = new Payloads(arena, member.thread, courier);
+    this.counters = new Counters(arena, member.thread);
+    this.tokens = new Tokens(member, new Reasons(arena, this.payloads.heap));
+    this.packer = new Packer(this, member);
+  }
+
+  /** Tasks that have not stopped, including cancelled ones. */
+  get pending(): number {
+    return this.member.pool.inUse - this.tokens.owned;
+  }
+
+  /** Whether this thread has nothing more to hear from the others. */
+  get isIdle(): boolean {
+    return this.member.pool.inUse === 0;
+  }
+
+  spawn(task: unknown, args: unknown[]): Promise<unknown> {
+    if (!(task instanceof TaskHandle)) return Promise.reject(notATask(task));
+    const { member } = this;
+    const id = member.pool.allocate();
+    if (id === NULL) return Promise.reject(queueFull(task));
+    let errand: Errand | undefined;
+    try {
+      member.memory.set(id + Body.Job, this.catalog.addressOf(task.definition));
+      member.memory.set(id + Body.Context, 0);
+      const ambient = ambientSource();
+      const locals = captureLocals();
+      const isPlain = task.isPlain && ambient === undefined && locals === undefined;
+      if (!isPlain || !this.payloads.writeIntegers(id, args))
+        errand = this.packer.pack(id, task, args, ambient, locals);
+    } catch (error) {
+      return this.refuse(id, error);
+    }
+
+    const ticket = member.table.ticket(id);
+    if (ticket >= this.resolvers.length) this.grow();
+    const promise = new Promise((resolve) => {
+      this.resolvers[ticket] = resolve;
+    });
+    this.tasks[ticket] = task;
+    this.counters.add(Counter.Spawned, 1);
+    if (errand === undefined) {
+      member.submit(id);
+    } else {
+      this.errands[ticket] = errand;
+      errand.dispatch(promise);
+    }
+    return promise;
+  }
+
+  /** Settles some of the tasks that have finished on other threads. Returns whether there were any. */
+  collect(): boolean {
+    for (let count = 0; count < RESULTS_PER_BATCH; count++) {
+      const id = this.member.nextResult();
+      if (id === NULL) return count > 0;
+      // Only a record of this thread's own is sure to have kept its phase.
+      const { table, thread } = this.member;
+      if (table.spawner(id) === thread && table.phase(id) === Phase.Finished) this.settleFromRecord(id);
+      else this.tokens.onNotice(id);
+    }
+    return true;
+  }
+
+  settleFromRecord(id: TaskId): void {
+    let outcome: Outcome = this.member.memory.get(id + Body.Outcome);
+    let value: unknown;
+    try {
+      value = this.payloads.readResult(id);
+    } catch (error) {
+      outcome = Outcome.Threw;
+      value = error;
+    }
+    if (outcome === Outcome.Crashed) value = this.crashError(id, value as Error);
+    this.settle(id, outcome === Outcome.Returned, value);
+  }
+
+  settle(id: TaskId, succeeded: boolean, value: unknown): void {
+    const ticket = this.member.table.ticket(id);
+    const errand = this.errands[ticket];
+    // The cancellation may have come first, with its notice still on the way.
+    if (errand?.token?.cancelled) this.rejectEarly(errand, errand.token.reason);
+    const resolve = this.resolvers[ticket];
+    this.resolvers[ticket] = undefined;
+    this.tasks[ticket] = undefined;
+    this.member.pool.release(id);
+    // Nobody waits for a task that was cancelled, or whose spawner died.
+    if (resolve !== undefined) {
+      this.counters.add(succeeded ? Counter.Completed : Counter.Failed, 1);
+      resolve(succeeded ? value : Promise.reject(value));
+    }
+    if (errand === undefined) return;
+    this.errands[ticket] = undefined;
+    errand.end();
+  }
+
+  rejectEarly({ id, promise }: Errand, reason: unknown): void {
+    const ticket = this.member.table.ticket(id);
+    const resolve = this.resolvers[ticket];
+    if (resolve === undefined) return;
+    this.resolvers[ticket] = undefined;
+    this.counters.add(Counter.Cancelled, 1);
+    // Whoever cancels knows, and siblings that nobody will now await are no error.
+    promise?.catch(ignore);
+    resolve(Promise.reject(reason));
+  }
+
+  /** Frees a cancelled task that no worker will see. */
+  withdraw(id: TaskId): void {
+    this.payloads.discard(id);
+    this.settle(id, false, undefined);
+    this.wake();
+  }
+
+  /** Takes over the tasks that a dead worker with this one's number had spawned, so that their records come back. */
+  adoptOrphans(): void {
+    const { pool, table, memory } = this.member;
+    // It may have died with a record filled but not yet queued.
+    const orphans = pool.adopt((id) => this.payloads.discard(id));
+    this.grow();
+    for (const id of orphans) {
+      const cell = table.phase(id) === Phase.Notice ? NULL : memory.get(id + Body.Context) & ~ContextFlag.All;
+      if (cell === NULL) continue;
+      const errand = new Errand(this, this.member, id, NO_SETTINGS);
+      errand.runUnder(this.tokens.at(cell));
+      this.errands[table.ticket(id)] = errand;
+    }
+    this.tokens.adopt();
+  }
+
+  /** Rejects every outstanding task, for good. Returns their labels. */
+  abandon(errorFor: (label: string) => unknown): string[] {
+    const labels: string[] = [];
+    const errors = new Map<string, unknown>();
+    this.tasks.forEach((task, ticket) => {
+      if (task === undefined) return;
+      const { label } = task.definition;
+      if (!errors.has(label)) errors.set(label, errorFor(label));
+      labels.push(label);
+      this.resolvers[ticket]?.(Promise.reject(errors.get(label)));
+    });
+    this.tokens.abandon();
+    for (const errand of this.errands) errand?.end();
+    return labels;
+  }
+
+  receiverOfParcel(_definition: Definition): number {
+    return ANY_WORKER;
+  }
+
+  protected definitionOf(id: TaskId): Definition | undefined {
+    return this.tasks[this.member.table.ticket(id)]?.definition;
+  }
+
+  private refuse(id: TaskId, error: unknown): Promise<unknown> {
+    this.payloads.discard(id);
+    this.member.pool.release(id);
+    if (!(error instanceof Cancelled)) return Promise.reject(error);
+    this.counters.add(Counter.Spawned, 1);
+    this.counters.add(Counter.Cancelled, 1);
+    const promise = Promise.reject(error.reason);
+    promise.catch(ignore);
+    return promise;
+  }
+
+  private grow(): void {
+    while (this.resolvers.length < this.member.pool.size) {
+      this.resolvers.push(undefined);
+      this.tasks.push(undefined);
+      this.errands.push(undefined);
+    }
+  }
+
+  private crashError(id: TaskId, cause: Error): Error {
+    const label = this.definitionOf(id)?.label;
+    return new WorkerCrashedError(`The worker running task ${label} died: ${cause?.message ?? cause}`, { cause });
+  }
+}
+
+function queueFull(task: TaskHandle): Error {
+  return new QueueFullError(`Task ${task.definition.label} was refused: a runtime holds ${MAX_TASKS} tasks at most`);
+}

@@ -1,0 +1,3 @@
+export interface Strand {
+  enter(): Promise<() => void>;
+}

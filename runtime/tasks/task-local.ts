@@ -1,0 +1,67 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+import { describe, registerHandle } from '../codec/handles.js';
+import { wrongType } from '../validate.js';
+import { moduleUrl } from './task.js';
+import type { Wrapper } from './wrapper.js';
+
+/** By module and place in it. A worker also keeps those of modules it has not imported, to pass their values on. */
+const storages = new Map<string, AsyncLocalStorage<unknown>>();
+const declaredIn = new Map<string, number>();
+
+function storageFor(key: string): AsyncLocalStorage<unknown> {
+  const storage = storages.get(key) ?? new AsyncLocalStorage();
+  storages.set(key, storage);
+  return storage;
+}
+
+/**
+ * An `AsyncLocalStorage` whose value follows spawns across threads, copied like an argument. Declare it at a module's
+ * top level.
+ *
+ * @example
+ * export const requestId = taskLocal<string>(import.meta);
+ * await requestId.run('a1', () => spawn(handle)); // In `handle`, `requestId.getStore()` is 'a1'.
+ */
+export function taskLocal<T>(module: { readonly url: string } | string): AsyncLocalStorage<T> {
+  const url = moduleUrl(typeof module === 'string' ? module : module?.url);
+  if (url === undefined) throw wrongType('The argument of taskLocal', 'import.meta or __filename', module);
+  const ordinal = declaredIn.get(url) ?? 0;
+  declaredIn.set(url, ordinal + 1);
+  return storageFor(`${ordinal} ${url}`) as AsyncLocalStorage<T>;
+}
+
+/** Keys and values, alternately. */
+type Values = readonly unknown[];
+
+class TaskLocals implements Wrapper {
+  constructor(private readonly values: Values) {}
+
+  [describe]() {
+    return ['TaskLocals', this.values] as const;
+  }
+
+  around(call: () => unknown, _args: unknown[], from = 0): unknown {
+    if (from === this.values.length) return call();
+    return storageFor(this.values[from] as string).run(this.values[from + 1], () => this.around(call, _args, from + 2));
+  }
+}
+
+registerHandle<Values>('TaskLocals', (values) => new TaskLocals(values));
+
+/**
+ * What carries the caller's values to a task, if it has any.
+ *
+ * @internal
+ */
+export function captureLocals(): Wrapper | undefined {
+  return storages.size === 0 ? undefined : capture();
+}
+
+function capture(): Wrapper | undefined {
+  const values: unknown[] = [];
+  for (const [key, storage] of storages) {
+    const value = storage.getStore();
+    if (value !== undefined) values.push(key, value);
+  }
+  return values.length === 0 ? undefined : new TaskLocals(values);
+}

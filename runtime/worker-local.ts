@@ -1,0 +1,63 @@
+import { Global } from './arena.js';
+import { outsideFrames } from './cancel/ambient.js';
+import { internalTask } from './tasks/task.js';
+import { thisWorker } from './this-worker.js';
+import { wrongType } from './validate.js';
+
+export interface WorkerLocal<T> {
+  /** This thread's value, made on first use. If making it fails, the next call tries again. */
+  get(): T;
+}
+
+const disposers: (() => unknown)[] = [];
+
+/**
+ * A value of which each worker has its own, such as a database pool. `dispose` runs on each worker that has made one,
+ * when its runtime is closed.
+ *
+ * @example
+ * const pool = workerLocal(() => new Pool(), (pool) => pool.end());
+ * export const count = task(import.meta, () => pool.get().query('select count(*) from users'));
+ */
+export function workerLocal<T>(init: () => T, dispose?: (value: Awaited<T>) => unknown): WorkerLocal<T> {
+  if (typeof init !== 'function') throw wrongType('init', 'a function', init);
+  if (dispose !== undefined && typeof dispose !== 'function') throw wrongType('dispose', 'a function', dispose);
+  let made: { readonly value: T } | undefined;
+
+  function make(): { readonly value: T } {
+    // It outlives the task that happens to ask first, so it must not be cancelled with that task.
+    const value = outsideFrames(init);
+    const settled = Promise.resolve(value);
+    settled.catch(() => {
+      made = undefined;
+    });
+    const arena = thisWorker.current?.arena;
+    if (dispose !== undefined && arena !== undefined) {
+      disposers.push(() => settled.then(dispose, () => {}));
+      arena.memory.store(arena.global(Global.HasDisposers), 1);
+    }
+    return { value };
+  }
+
+  return {
+    get() {
+      made ??= make();
+      return made.value;
+    },
+  };
+}
+
+/**
+ * Newest first, since a later value may use an earlier one.
+ *
+ * @internal
+ */
+export const disposeWorkerLocals = internalTask('workerLocal disposal', async () => {
+  for (let dispose = disposers.pop(); dispose !== undefined; dispose = disposers.pop()) {
+    try {
+      await dispose();
+    } catch (error) {
+      console.error('Disposing of a workerLocal failed:', error);
+    }
+  }
+});

@@ -1,0 +1,88 @@
+import { performance } from 'node:perf_hooks';
+import { Status } from '../../scheduler/parking.js';
+import type { Poller, Scheduler } from '../../scheduler/scheduler.js';
+import { type Arena, Global, PerThread } from '../arena.js';
+import { attachPoller, type SharedPoller } from '../net/shared-poller.js';
+
+/** A poll is a system call, so a worker that keeps running out of tasks makes no more than one in this long. */
+const POLL_GAP_MS = 0.05;
+/** Every watcher wakes for every event, so there are few; with two, one stays asleep when the other takes a task. */
+const WATCHERS = 2;
+
+/**
+ * A worker's part in tending the shared poller.
+ *
+ * No worker owns it, so it is never left to a busy one. Those that are awake poll it between tasks. Of those that are
+ * parked, all watch it from their event loops until `WATCHERS` are `Asleep`, and so certain to respond. The last of
+ * these to wake rouses a successor. A parker stores its status and then counts them; a waker stores its status and then
+ * looks for parkers; one sees the other.
+ */
+export class Network implements Poller {
+  private poller: SharedPoller | undefined = undefined;
+  private isWatching = false;
+  private polledAt = 0;
+
+  constructor(
+    private readonly arena: Arena,
+    private readonly scheduler: Scheduler,
+    private readonly wake: () => void,
+  ) {
+    arena.memory.store(arena.of(scheduler.thread, PerThread.WatchesPoller), 0);
+  }
+
+  /** Most runtimes never have a poller. Whoever makes one wakes the workers, which then come here. */
+  attach(): boolean {
+    if (this.poller !== undefined) return true;
+    const id = this.arena.memory.load(this.arena.global(Global.Poller));
+    if (id === 0) return false;
+    this.poller = attachPoller(id, (task) => this.scheduler.release(task), this.onEvents);
+    this.scheduler.poller = this;
+    return true;
+  }
+
+  poll(): void {
+    const now = performance.now();
+    if (now - this.polledAt < POLL_GAP_MS) return;
+    this.polledAt = now;
+    this.poller?.poll();
+  }
+
+  onParked(): void {
+    if (!this.attach()) return;
+    const shouldWatch = this.sleepingWatchers() < WATCHERS;
+    if (shouldWatch === this.isWatching) return;
+    this.isWatching = shouldWatch;
+    this.poller?.watch(shouldWatch);
+    this.arena.memory.store(this.arena.of(this.scheduler.thread, PerThread.WatchesPoller), Number(shouldWatch));
+  }
+
+  onWake(): void {
+    if (!this.isWatching || this.sleepingWatchers() > 0) return;
+    const { parking, layout } = this.scheduler;
+    for (let worker = 0; worker < layout.workers; worker++) {
+      if (this.watches(worker)) continue;
+      const isReliable = parking.statusOf(worker) === Status.Asleep;
+      parking.wake(worker, Status.Resting);
+      if (isReliable) return;
+    }
+  }
+
+  private readonly onEvents = (): void => {
+    this.wake();
+    this.polledAt = 0;
+    this.poll();
+  };
+
+  private watches(worker: number): boolean {
+    return this.arena.memory.load(this.arena.of(worker, PerThread.WatchesPoller)) !== 0;
+  }
+
+  private sleepingWatchers(): number {
+    const { parking, layout, thread } = this.scheduler;
+    let count = 0;
+    for (let worker = 0; worker < layout.workers; worker++) {
+      if (worker !== thread && this.watches(worker) && parking.statusOf(worker) === Status.Asleep) count++;
+    }
+    return count;
+  }
+}

@@ -1,0 +1,24 @@
+import { setImmediate } from 'node:timers';
+import { ambientSource } from './cancel/ambient.js';
+
+let nextTurn: Promise<void> | undefined;
+
+/**
+ * Lets this thread's queued tasks, timers and I/O run. It rejects if the calling task has been cancelled.
+ *
+ * @example
+ * for (const row of rows) {
+ *   render(row);
+ *   await yieldNow();
+ * }
+ */
+export function yieldNow(): Promise<void> {
+  nextTurn ??= new Promise((resolve) => {
+    setImmediate(() => {
+      nextTurn = undefined;
+      resolve();
+    });
+  });
+  const source = ambientSource();
+  return source === undefined ? nextTurn : nextTurn.then(() => source.throwIfCancelled());
+}
