@@ -3,6 +3,7 @@ import { performance } from 'node:perf_hooks';
 import { setImmediate } from 'node:timers';
 import type { Member } from '../scheduler/member.js';
 import { type Parked, Status } from '../scheduler/parking.js';
+import { Latch } from './latch.js';
 
 /** How long Pilfer keeps a thread before its timers and I/O get a turn, which costs about 2 µs. */
 const SLICE_MS = 1;
@@ -27,6 +28,9 @@ export abstract class Pump {
   /** The clock at the start of the current step. */
   protected now = 0;
   private readonly rootContext = new AsyncResource('Pilfer');
+  /** Those who have yielded since the last turn, and those who did before it. */
+  private yielding: Latch<void> | undefined = undefined;
+  private yielded: Latch<void> | undefined = undefined;
   private awake = false;
   private wasNotified = false;
   /** A wait cannot be withdrawn, so one left over from an earlier park serves the next. */
@@ -49,7 +53,7 @@ export abstract class Pump {
   protected abstract beginPark(): Parked;
   protected abstract onWake(isSearching: boolean): void;
   protected onParked(): void {}
-  protected beforeTurn(): void {}
+  protected beforeUserCode(): void {}
 
   /** Call when this thread's own code has made work for it. */
   wake(): void {
@@ -57,6 +61,13 @@ export abstract class Pump {
     this.unpark();
     // Otherwise the caller's `AsyncLocalStorage` values would pass to every task started from here on.
     this.rootContext.runInAsyncScope(this.afterMicrotasks, this);
+  }
+
+  /** Resolves after a turn of the event loop, and then a slice of other work or as much of it as there is. */
+  yield(): Promise<void> {
+    this.wake();
+    this.yielding ??= new Latch();
+    return this.yielding.promise;
   }
 
   private unpark(): void {
@@ -72,13 +83,14 @@ export abstract class Pump {
   private readonly step = (): void => {
     while (!this.stopped) {
       this.now = performance.now();
-      if (this.now > this.sliceEnd) {
-        this.beforeTurn();
-        setImmediate(this.turn);
+      const isOverdue = this.now > this.sliceEnd;
+      if ((!isOverdue && this.work()) || this.resumeYielded()) {
+        this.afterMicrotasks();
         return;
       }
-      if (this.work()) {
-        this.afterMicrotasks();
+      if (isOverdue || this.yielding !== undefined) {
+        this.beforeUserCode();
+        setImmediate(this.turn);
         return;
       }
       this.idleSince = this.now;
@@ -88,8 +100,18 @@ export abstract class Pump {
 
   private readonly turn = (): void => {
     this.sliceEnd = performance.now() + SLICE_MS;
+    this.yielded = this.yielding;
+    this.yielding = undefined;
     this.step();
   };
+
+  private resumeYielded(): boolean {
+    if (this.yielded === undefined) return false;
+    this.beforeUserCode();
+    this.yielded.resolve();
+    this.yielded = undefined;
+    return true;
+  }
 
   /** Node runs a tick that was queued by a microtask only when no microtasks are left. */
   private afterMicrotasks(): void {

@@ -1,7 +1,6 @@
 import { setImmediate } from 'node:timers';
 import { ambientSource } from './cancel/ambient.js';
-
-let nextTurn: Promise<void> | undefined;
+import { thisWorker } from './this-worker.js';
 
 /**
  * Lets this thread's queued tasks, timers and I/O run. It rejects if the calling task has been cancelled.
@@ -13,12 +12,7 @@ let nextTurn: Promise<void> | undefined;
  * }
  */
 export function yieldNow(): Promise<void> {
-  nextTurn ??= new Promise((resolve) => {
-    setImmediate(() => {
-      nextTurn = undefined;
-      resolve();
-    });
-  });
+  const nextTurn = thisWorker.current?.yield() ?? new Promise<void>((resolve) => setImmediate(resolve));
   const source = ambientSource();
   return source === undefined ? nextTurn : nextTurn.then(() => source.throwIfCancelled());
 }

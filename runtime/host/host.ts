@@ -3,6 +3,7 @@ import { Global } from '../arena.js';
 import { Backend, type CloseReport } from '../backend.js';
 import { throwIfCancelled, type WaitOptions } from '../cancel/wait.js';
 import { RuntimeClosedError } from '../errors.js';
+import { Latch } from '../latch.js';
 import type { Metrics } from '../metrics.js';
 import type { RuntimeOptions } from '../options.js';
 import type { Spawner } from '../spawning/spawner.js';
@@ -10,14 +11,6 @@ import { disposeWorkerLocals } from '../worker-local.js';
 import { Admission } from './admission.js';
 import { Engine } from './engine.js';
 import { firstOf, keepAlive } from './keep-alive.js';
-
-/** A promise and the means to settle it. */
-class Latch<T> {
-  resolve: (value: T) => void = () => {};
-  readonly promise = new Promise<T>((resolve) => {
-    this.resolve = resolve;
-  });
-}
 
 /** What is kept of a runtime that has stopped, so that its memory can go. */
 interface Remains {

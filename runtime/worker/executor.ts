@@ -185,7 +185,7 @@ export class Executor extends Pump {
     this.spawner.counters.setBusy(this.busyMs, this.now);
   }
 
-  protected override beforeTurn(): void {
+  protected override beforeUserCode(): void {
     this.stopSearching();
   }
 
