@@ -6,14 +6,19 @@ import { type Parked, Status } from '../scheduler/parking.js';
 import { Latch } from './latch.js';
 
 /** How long Pilfer keeps a thread before its timers and I/O get a turn, which costs about 2 µs. */
-const SLICE_MS = 1;
+export const SLICE_MS = 1;
 /** Waking a parked thread takes 10 to 25 µs, so waits of about that length are cheaper spun. */
 const MAX_SPIN_MS = 0.03;
-const MIN_SPIN_MS = 0.002;
+export const MIN_SPIN_MS = 0.002;
 const POLLS_PER_CLOCK_READ = 8;
 
 const resolved = Promise.resolve();
 const { nextTick } = process;
+
+/** Spin for longer if that would have saved the last park, and for less if not. */
+export function adaptSpin(spinMs: number, idleMs: number): number {
+  return idleMs < 2 * MAX_SPIN_MS ? Math.min(MAX_SPIN_MS, spinMs * 2 + MIN_SPIN_MS) : spinMs / 2;
+}
 
 /**
  * Shares a thread between the scheduler and Node's event loop.
@@ -74,9 +79,7 @@ export abstract class Pump {
     this.awake = true;
     this.now = performance.now();
     this.sliceEnd = this.now + SLICE_MS;
-    // Spin for longer if that would have saved this park, and for less if not.
-    const wasBrief = this.wasNotified && this.now - this.idleSince < 2 * MAX_SPIN_MS;
-    this.spinMs = wasBrief ? Math.min(MAX_SPIN_MS, this.spinMs * 2 + MIN_SPIN_MS) : this.spinMs / 2;
+    this.spinMs = adaptSpin(this.spinMs, this.wasNotified ? this.now - this.idleSince : Infinity);
     this.onWake(this.member.parking.unpark());
   }
 

@@ -56,6 +56,18 @@ export function moduleUrl(module: unknown): string | undefined {
 }
 
 /**
+ * Checks the arguments of a declaration such as `task`, and returns the module's URL.
+ *
+ * @internal
+ */
+export function declaringModule(declarer: string, module: { readonly url: string } | string, fn: unknown): string {
+  const url = moduleUrl(typeof module === 'string' ? module : module?.url);
+  if (url === undefined) throw wrongType(`The first argument of ${declarer}`, 'import.meta or __filename', module);
+  if (typeof fn !== 'function') throw wrongType(`The second argument of ${declarer}`, 'a function', fn);
+  return url;
+}
+
+/**
  * Declares a task. Call it at a module's top level: each worker imports the module and finds the function there.
  * CommonJS passes `__filename` in place of `import.meta`.
  *
@@ -66,9 +78,7 @@ export function task<Args extends unknown[], Returned>(
   module: { readonly url: string } | string,
   fn: (this: TaskContext, ...args: Args) => Returned,
 ): Task<Args, Returned> {
-  const url = moduleUrl(typeof module === 'string' ? module : module?.url);
-  if (url === undefined) throw wrongType('The first argument of task', 'import.meta or __filename', module);
-  if (typeof fn !== 'function') throw wrongType('The second argument of task', 'a function', fn);
+  const url = declaringModule('task', module, fn);
   const [site] = callSites(task, 1);
   const position = {
     file: site?.getFileName() ?? url,

@@ -2,7 +2,8 @@ import type { MessagePort, TransferListItem } from 'node:worker_threads';
 import { type Arena, PerThread } from '../arena.js';
 import { weighAll } from './ballast.js';
 import { drain } from './drain.js';
-import type { Connection, FromBroker, Lendable, Parcel, ToBroker } from './protocol.js';
+import type { Connection, Eviction, Lendable, Parcel, ToBroker } from './protocol.js';
+import { sendReply } from './reply-port.js';
 
 interface Loan {
   readonly item: Lendable;
@@ -82,13 +83,10 @@ export class Broker {
     const loan = this.loans.get(key);
     if (!loan?.lenders.delete(lender) || loan.lenders.size > 0) return;
     this.loans.delete(key);
-    for (const borrower of loan.borrowers) borrower.postMessage({ kind: 'evict', key } satisfies FromBroker);
+    for (const borrower of loan.borrowers) borrower.postMessage({ kind: 'evict', key } satisfies Eviction);
   }
 
   private reply(to: Connection, content: Parcel | Lendable | undefined, transfers?: TransferListItem[]): void {
-    to.port.postMessage({ kind: 'reply', content } satisfies FromBroker, transfers);
-    const replies = this.arena.of(to.thread, PerThread.Replies);
-    this.arena.memory.add(replies, 1);
-    this.arena.memory.notify(replies);
+    sendReply(to.port, this.arena.memory, this.arena.of(to.thread, PerThread.Replies), content, transfers);
   }
 }

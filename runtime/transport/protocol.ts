@@ -24,10 +24,11 @@ export type ToBroker =
   | { readonly kind: 'lend'; readonly key: number; readonly item: Lendable }
   | { readonly kind: 'collect' | 'discard' | 'borrow' | 'withdraw'; readonly key: number };
 
-export type FromBroker =
-  /** Holds nothing if the sender died and took it along. */
-  | { readonly kind: 'reply'; readonly content: Parcel | Lendable | undefined }
-  | { readonly kind: 'evict'; readonly key: number };
+/** Tells a borrower that a loan has ended. */
+export interface Eviction {
+  readonly kind: 'evict';
+  readonly key: number;
+}
 
 /** Gives the broker its port to a thread. */
 export interface Connection {
