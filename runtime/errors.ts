@@ -28,14 +28,37 @@ export class DataCloneError extends TypeError {
   readonly code = 'ERR_DATA_CLONE';
 }
 
+/** A value was sent on a closed channel, or asked of one that is closed and drained. */
+export class ChannelClosedError extends Error {
+  override readonly name = 'ChannelClosedError';
+  readonly code = 'ERR_CHANNEL_CLOSED';
+}
+
+/** A subscriber fell further behind than its `Broadcast` holds values for. */
+export class LaggedError extends Error {
+  override readonly name = 'LaggedError';
+  readonly code = 'ERR_LAGGED';
+  /** How many values it will never get. */
+  readonly missed: number;
+
+  constructor(missed: number = 0) {
+    super(`The subscriber fell behind and missed ${missed} ${missed === 1 ? 'value' : 'values'}`);
+    this.missed = missed;
+  }
+}
+
 export type ErrorCode =
+  | 'ERR_ALREADY_RELEASED'
   | 'ERR_ALREADY_STARTED'
   | 'ERR_CLOSE_FROM_TASK'
   | 'ERR_ENTRY_WITHOUT_MAIN'
   | 'ERR_INVALID_ARG_TYPE'
   | 'ERR_INVALID_ARG_VALUE'
+  | 'ERR_NOT_SHARED'
   | 'ERR_OUT_OF_RANGE'
   | 'ERR_SCOPE_ENDED'
+  | 'ERR_SENDER_LOST'
+  | 'ERR_SHARED_MISMATCH'
   | 'ERR_SPAWN_DURING_IMPORT'
   | 'ERR_TASK_MISMATCH'
   | 'ERR_TASK_NOT_FOUND'

@@ -1,11 +1,27 @@
 /** Takes an error apart and puts it together again. `structuredClone` would drop its `name`, `code` and own fields. */
 
-import { DataCloneError, QueueFullError, RuntimeClosedError, TimeoutError, WorkerCrashedError } from '../errors.js';
+import {
+  ChannelClosedError,
+  DataCloneError,
+  LaggedError,
+  QueueFullError,
+  RuntimeClosedError,
+  TimeoutError,
+  WorkerCrashedError,
+} from '../errors.js';
 import { isNativePrototype } from './kinds.js';
 
 type ErrorClass = new () => Error;
 
-const OWN_CLASSES = { DataCloneError, QueueFullError, RuntimeClosedError, TimeoutError, WorkerCrashedError };
+const OWN_CLASSES = {
+  ChannelClosedError,
+  DataCloneError,
+  LaggedError,
+  QueueFullError,
+  RuntimeClosedError,
+  TimeoutError,
+  WorkerCrashedError,
+};
 
 /** Looked up on first use: some are missing from older releases or under `--jitless`, and one loads lazily. */
 const GLOBAL_CLASSES = [

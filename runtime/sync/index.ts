@@ -1,1 +1,10 @@
-export {};
+export { ChannelClosedError, LaggedError } from '../errors.js';
+export { Barrier, type BarrierResult } from './barrier.js';
+export { Broadcast, type Subscription } from './broadcast.js';
+export { Channel } from './channel.js';
+export { Mutex } from './mutex.js';
+export type { Guard } from './permits.js';
+export { RwLock } from './rw-lock.js';
+export { type Selected, select } from './select.js';
+export { type AcquireOptions, Semaphore } from './semaphore.js';
+export { shared } from './shared.js';

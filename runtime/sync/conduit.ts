@@ -1,0 +1,138 @@
+import { performance } from 'node:perf_hooks';
+import type { Memory } from '../../scheduler/memory.js';
+import { Encoder } from '../codec/encoder.js';
+import { ChannelClosedError, coded } from '../errors.js';
+import { type Content, seal } from './letter.js';
+import { Line } from './line.js';
+import { Ring, Word } from './ring.js';
+import { type State, THIS_THREAD } from './state.js';
+
+const enum Ending {
+  Open,
+  Closed,
+  /** The error is in the ring's last slot. */
+  Failed,
+}
+
+const NOBODY = 0;
+/** A sender holds the lock for one copy, so this many tries fail only if it has been descheduled. */
+const LOCK_TRIES = 64;
+const NAP_MS = 0.05;
+/** After this long, the holder is taken to have died. */
+const PATIENCE_MS = 5000;
+
+/** Stands for the value after the last one of a closed ring. */
+export const END = Symbol('end');
+
+/** What a channel and a broadcast have in common: the sending end of a ring, its closing, and a line of readers. */
+export abstract class Conduit {
+  readonly readers: Line;
+  protected readonly memory: Memory;
+  protected readonly ring: Ring;
+  private failure: { readonly error: unknown } | undefined = undefined;
+
+  constructor(
+    state: State,
+    readonly capacity: number,
+  ) {
+    this.memory = state.memory;
+    this.ring = new Ring(state, capacity);
+    this.readers = new Line(state, Word.MessageBell);
+  }
+
+  /** Called under the lock when the ring is full. Returns whether it no longer is. */
+  protected abstract makeRoom(head: number): boolean;
+  protected afterUnlock(): void {
+    this.readers.bell.ring();
+  }
+
+  get isClosed(): boolean {
+    return this.memory.load(Word.Ending) !== Ending.Open;
+  }
+
+  /** Sends now if there is room. Unless `mustKnow`, it also gives up on finding another sender in the way. */
+  put(content: Content, mustKnow: boolean): boolean {
+    const { memory, ring } = this;
+    if (mustKnow) this.lock();
+    else if (!this.tryLock()) return false;
+    try {
+      this.checkOpen();
+      const tail = memory.get(Word.Tail);
+      if (((tail - memory.get(Word.KnownHead)) | 0) >= this.capacity && !this.findRoom(tail)) return false;
+      ring.write(ring.slot(tail), tail, content);
+      memory.store(Word.Tail, (tail + 1) | 0);
+      if (typeof content !== 'number') content.commit();
+      return true;
+    } finally {
+      this.unlock();
+    }
+  }
+
+  checkOpen(): void {
+    if (this.memory.get(Word.Ending) !== Ending.Open) throw new ChannelClosedError('Cannot send on a closed channel');
+  }
+
+  close(error: unknown): void {
+    if (this.isClosed) return;
+    const letter = error === undefined ? undefined : sealThrown(error);
+    this.lock();
+    try {
+      if (this.isClosed) return;
+      if (letter !== undefined) {
+        this.ring.write(this.ring.lastSlot, this.memory.get(Word.Tail), letter);
+        this.failure = { error };
+      }
+      this.memory.store(Word.Ending, letter === undefined ? Ending.Closed : Ending.Failed);
+    } finally {
+      this.unlock();
+    }
+  }
+
+  /** Whether nothing will ever come at `index`. The tail is read second, when it can no longer move. */
+  endsAt(index: number): boolean {
+    return this.isClosed && this.memory.load(Word.Tail) === index;
+  }
+
+  /** Call at the end. Throws the error that the ring was closed with, if there is one. */
+  throwFailure(): void {
+    if (this.memory.load(Word.Ending) !== Ending.Failed) return;
+    const { ring } = this;
+    this.failure ??= { error: ring.open(ring.peek(ring.lastSlot), this.memory.load(Word.Tail), 'read') };
+    throw this.failure.error;
+  }
+
+  private findRoom(tail: number): boolean {
+    const head = this.memory.load(Word.Head);
+    this.memory.set(Word.KnownHead, head);
+    return ((tail - head) | 0) < this.capacity || this.makeRoom(head);
+  }
+
+  private tryLock(): boolean {
+    for (let tries = 0; tries < LOCK_TRIES; tries++) {
+      if (this.memory.compareAndSet(Word.Sender, NOBODY, THIS_THREAD)) return true;
+    }
+    return false;
+  }
+
+  private lock(): void {
+    let deadline: number | undefined;
+    while (!this.tryLock()) {
+      deadline ??= performance.now() + PATIENCE_MS;
+      if (performance.now() > deadline) {
+        throw coded(Error, 'ERR_SENDER_LOST', 'A thread stopped in the middle of sending on this channel');
+      }
+      this.memory.wait(Word.Sender, this.memory.load(Word.Sender), NAP_MS);
+    }
+  }
+
+  private unlock(): void {
+    this.memory.store(Word.Sender, NOBODY);
+    this.afterUnlock();
+  }
+}
+
+function sealThrown(error: unknown): Content {
+  const encoder = Encoder.acquire();
+  encoder.thrown(error);
+  return seal(encoder);
+}

@@ -1,0 +1,84 @@
+/** Values on their way into a ring or the depot, and out again. */
+
+import type { TransferListItem } from 'node:worker_threads';
+import { decodeValue } from '../codec/decoder.js';
+import { Encoder } from '../codec/encoder.js';
+import { Block, copyBytes } from '../codec/format.js';
+import { commit, describe, type Handle } from '../codec/handles.js';
+import type { Message } from '../codec/message.js';
+import { Refusal, unsendable } from '../codec/refusal.js';
+import type { Parcel } from '../transport/protocol.js';
+
+/** A parcel that holds the whole of a value. */
+export interface Sealed extends Parcel {
+  readonly body: ArrayBuffer;
+}
+
+/** A copy of a message that outlasts its encoder. Nothing in it has moved yet. */
+export class Letter {
+  readonly sealed: Sealed;
+  readonly length: number;
+  readonly hasCargo: boolean;
+  private readonly movers: readonly Handle[];
+
+  constructor(message: Message) {
+    const { shared, attachments, transfers } = message;
+    const body = message.toBuffer(0);
+    // A message without cargo keeps its lists for the next value.
+    this.sealed = message.hasCargo
+      ? { body, shared, attachments, transfers: transfers as TransferListItem[] }
+      : { body, shared: [], attachments: [], transfers: [] };
+    this.length = message.length;
+    this.hasCargo = message.hasCargo;
+    this.movers = [...message.movers];
+  }
+
+  copyTo(target: Block, start: number): void {
+    copyBytes(new Uint8Array(this.sealed.body), target.bytes, start * 4);
+  }
+
+  /** Throws if a handle in it has been closed, or sent elsewhere, in the meantime. */
+  checkMovers(): void {
+    for (const handle of this.movers) handle[describe]();
+  }
+
+  commit(): void {
+    for (const handle of this.movers) handle[commit]?.();
+  }
+}
+
+/** A small integer stands for itself. */
+export type Content = number | Message | Letter;
+
+/** Release the encoder when its message has been used. `name` is for errors, as in `Channel.send: value`. */
+export function encode(value: unknown, name: string): Encoder {
+  const encoder = Encoder.acquire();
+  try {
+    encoder.value(value);
+    return encoder;
+  } catch (error) {
+    encoder.release();
+    throw unsendable(error, name);
+  }
+}
+
+/** For a value that several threads will read, and that therefore cannot move. */
+export function encodeCopy(value: unknown, name: string): Encoder {
+  const encoder = encode(value, name);
+  if (encoder.message.transfers.length + encoder.message.movers.length === 0) return encoder;
+  encoder.release();
+  throw unsendable(new Refusal('it has many receivers, so nothing in it can be moved'), name);
+}
+
+/** Releases the encoder. */
+export function seal(encoder: Encoder): Letter {
+  try {
+    return new Letter(encoder.message);
+  } finally {
+    encoder.release();
+  }
+}
+
+export function unseal(sealed: Sealed): unknown {
+  return decodeValue(new Block(sealed.body), 0, sealed);
+}

@@ -1,0 +1,116 @@
+import { throwIfCancelled, type WaitOptions } from '../cancel/wait.js';
+import { isSmallInteger } from '../codec/integers.js';
+import { transfer } from '../codec/transfer.js';
+import { ready } from './budget.js';
+import { Conduit, END } from './conduit.js';
+import { type Content, encode, Letter } from './letter.js';
+import { type Attempted, BLOCKED, Line, Waiter } from './line.js';
+import { Word } from './ring.js';
+import type { State } from './state.js';
+
+/** Encoding spends a value's `transfer` mark, which a send that did not happen must leave for the next try. */
+function restoreMark(value: unknown, transfers: readonly object[]): void {
+  if (transfers.length > 0) transfer(value as object, transfers);
+}
+
+class Sender extends Waiter<undefined> {
+  constructor(
+    private readonly queue: Queue,
+    private readonly value: unknown,
+    private readonly content: number | Letter,
+  ) {
+    super(queue.senders);
+  }
+
+  protected attempt(): Attempted<undefined> {
+    const { queue, content } = this;
+    if (!queue.mayHaveRoom()) return BLOCKED;
+    if (typeof content !== 'number') content.checkMovers();
+    return queue.put(content, false) ? undefined : BLOCKED;
+  }
+
+  protected override onLeave(succeeded: boolean): void {
+    if (!succeeded && typeof this.content !== 'number') restoreMark(this.value, this.content.sealed.transfers);
+  }
+}
+
+/**
+ * A ring whose messages each go to one reader, and whose senders wait for room. Each thread serves its own waiters in
+ * order. Between threads there is none, lest a message wait for a busy thread while another is idle.
+ */
+export class Queue extends Conduit {
+  readonly senders: Line;
+
+  constructor(state: State, capacity: number) {
+    super(state, capacity);
+    this.senders = new Line(state, Word.RoomBell);
+  }
+
+  get size(): number {
+    const head = this.memory.load(Word.Head);
+    return Math.min(this.capacity, (this.memory.load(Word.Tail) - head) | 0);
+  }
+
+  /** Unlike `put`, this takes no lock, so waiting senders cannot keep waking each other. */
+  mayHaveRoom(): boolean {
+    return this.size < this.capacity || this.isClosed;
+  }
+
+  send(value: unknown, options: WaitOptions | undefined): Promise<void> {
+    try {
+      throwIfCancelled(options);
+      if (isSmallInteger(value)) return this.sendContent(value, value, options);
+      const encoder = encode(value, 'Channel.send: value');
+      try {
+        return this.sendContent(value, encoder.message, options);
+      } finally {
+        encoder.release();
+      }
+    } catch (error) {
+      return Promise.reject(error);
+    }
+  }
+
+  trySend(value: unknown): boolean {
+    if (!this.senders.isClear() || !this.mayHaveRoom()) return false;
+    if (isSmallInteger(value)) return this.put(value, true);
+    const encoder = encode(value, 'Channel.trySend: value');
+    try {
+      if (this.put(encoder.message, true)) return true;
+      restoreMark(value, encoder.message.transfers);
+      return false;
+    } finally {
+      encoder.release();
+    }
+  }
+
+  take(): Attempted<unknown> {
+    const { memory, ring } = this;
+    for (;;) {
+      const head = memory.load(Word.Head);
+      if (head === memory.load(Word.Tail)) return this.endsAt(head) ? END : BLOCKED;
+      const peeked = ring.peek(ring.slot(head));
+      if (!memory.compareAndSet(Word.Head, head, (head + 1) | 0)) continue;
+      try {
+        return ring.open(peeked, head, 'collect');
+      } finally {
+        this.senders.bell.ring();
+      }
+    }
+  }
+
+  protected makeRoom(): boolean {
+    return false;
+  }
+
+  protected override afterUnlock(): void {
+    super.afterUnlock();
+    // For the senders that found the lock taken.
+    this.senders.bell.ring();
+  }
+
+  private sendContent(value: unknown, content: Exclude<Content, Letter>, options?: WaitOptions): Promise<void> {
+    if (this.senders.isClear() && this.put(content, false)) return ready(undefined);
+    return new Sender(this, value, typeof content === 'number' ? content : new Letter(content)).wait(options);
+  }
+}

@@ -1,0 +1,154 @@
+/**
+ * The messages of a channel or a broadcast.
+ *
+ *     header | bells | senders' words | tail | head | slots | spill
+ *
+ * A slot holds a small integer itself, or points into the spill ring, or says that the message is at the depot.
+ *
+ * Senders take turns under a lock that names its holder, and publish with one store to `Tail`. Readers take no lock:
+ * they copy a message out, and then learn from `Head` whether it was still there. So a thread that dies or stalls never
+ * leaves half a message behind, and never holds up a reader.
+ */
+
+import { CacheLine } from '../../scheduler/layout.js';
+import type { Address, Memory } from '../../scheduler/memory.js';
+import { decodeValue } from '../codec/decoder.js';
+import { Block, copyBytes, NO_CARGO } from '../codec/format.js';
+import { integerWord } from '../codec/integers.js';
+import { depot } from './depot/client.js';
+import { type Content, Letter, unseal } from './letter.js';
+import { Header, type State } from './state.js';
+
+export const MAX_CAPACITY = 2 ** 24;
+
+export const enum Word {
+  MessageBell = Header.Words,
+  RoomBell,
+  Ending,
+  Sender = CacheLine.Words,
+  /** Where the next message goes in the spill ring. Like the indices, it only ever grows, and wraps at 32 bits. */
+  SpillEnd,
+  /** The head as a sender last saw it, which saves reading a word that the readers keep writing. */
+  KnownHead,
+  Tail = Sender + CacheLine.Words,
+  Head = Tail + CacheLine.Words,
+  Slots = Head + CacheLine.Words,
+}
+
+const enum Slot {
+  /** An integer's word, which is odd; or twice the message's length in the spill ring; or `AT_DEPOT`. */
+  Content,
+  SpillStart,
+  Words,
+}
+
+const AT_DEPOT = 0;
+/** Room for messages of 4 KiB each, up to 4 MiB in all. Guesses. */
+const SPILL_WORDS_PER_SLOT = 1 << 10;
+const MAX_SPILL_WORDS = 1 << 20;
+/** Up to this many words, a loop beats a call into Node. */
+const SHORT_COPY = 64;
+
+/** Where a message is copied before it is claimed. */
+let scratch: Block | undefined;
+
+/** A power of two, so that indices can wrap. */
+function slotsFor(capacity: number): number {
+  return 2 ** (32 - Math.clz32(capacity - 1));
+}
+
+function spillFor(capacity: number): number {
+  return Math.min(slotsFor(capacity) * SPILL_WORDS_PER_SLOT, MAX_SPILL_WORDS);
+}
+
+/** One more slot, after the others, is for the error that the ring is closed with. */
+export function ringWords(capacity: number): number {
+  return Word.Slots + (slotsFor(capacity) + 1) * Slot.Words + spillFor(capacity);
+}
+
+export class Ring {
+  private readonly memory: Memory;
+  private readonly block: Block;
+  private readonly slotMask: number;
+  private readonly spill: Address;
+  private readonly spillWords: number;
+  readonly lastSlot: Address;
+
+  constructor(
+    private readonly state: State,
+    capacity: number,
+  ) {
+    this.memory = state.memory;
+    this.block = new Block(state.memory.buffer);
+    this.slotMask = slotsFor(capacity) - 1;
+    this.lastSlot = Word.Slots + slotsFor(capacity) * Slot.Words;
+    this.spill = this.lastSlot + Slot.Words;
+    this.spillWords = spillFor(capacity);
+  }
+
+  slot(index: number): Address {
+    return Word.Slots + (index & this.slotMask) * Slot.Words;
+  }
+
+  /** Call with the senders' lock held. If it throws, nothing has changed. */
+  write(slot: Address, index: number, content: Content): void {
+    const { memory } = this;
+    memory.set(slot + Slot.SpillStart, memory.get(Word.SpillEnd));
+    if (typeof content === 'number') {
+      memory.set(slot + Slot.Content, integerWord(content));
+    } else if (content.hasCargo || !this.writeToSpill(slot, index, content)) {
+      depot().deposit(this.state, index, (content instanceof Letter ? content : new Letter(content)).sealed);
+      memory.set(slot + Slot.Content, AT_DEPOT);
+    }
+  }
+
+  /** Copies a message out, for `open`. The copy is sound only if the head has not passed it by the time this returns. */
+  peek(slot: Address): number {
+    const content = this.memory.get(slot + Slot.Content);
+    if (content !== AT_DEPOT && (content & 1) === 0) this.copyOut(slot, content >> 1);
+    return content;
+  }
+
+  /** The value of the last `peek`. `collect` takes it from the depot, if it is there, and `read` leaves it for others. */
+  open(peeked: number, index: number, how: 'collect' | 'read'): unknown {
+    if (peeked & 1) return peeked >> 1;
+    if (peeked !== AT_DEPOT) return decodeValue(scratch as Block, 0, NO_CARGO);
+    return unseal(depot().fetch(how, this.state, index));
+  }
+
+  /** Call with the senders' lock held, once the head has passed the message. */
+  discard(index: number): void {
+    if (this.memory.get(this.slot(index) + Slot.Content) === AT_DEPOT) depot().discard(this.state, index);
+  }
+
+  private writeToSpill(slot: Address, index: number, content: Exclude<Content, number>): boolean {
+    const { memory, spillWords } = this;
+    const { length } = content;
+    if (length > spillWords) return false;
+    const end = memory.get(Word.SpillEnd);
+    const untilWrap = spillWords - (end & (spillWords - 1));
+    const start = length <= untilWrap ? end : (end + untilWrap) | 0;
+    if (this.overwrites(memory.get(Word.KnownHead), index, start + length)) {
+      memory.set(Word.KnownHead, memory.load(Word.Head));
+      if (this.overwrites(memory.get(Word.KnownHead), index, start + length)) return false;
+    }
+    content.copyTo(this.block, this.spill + (start & (spillWords - 1)));
+    memory.set(Word.SpillEnd, (start + length) | 0);
+    memory.set(slot + Slot.SpillStart, start);
+    memory.set(slot + Slot.Content, length << 1);
+    return true;
+  }
+
+  private overwrites(head: number, tail: number, end: number): boolean {
+    return head !== tail && ((end - this.memory.get(this.slot(head) + Slot.SpillStart)) | 0) > this.spillWords;
+  }
+
+  private copyOut(slot: Address, length: number): void {
+    const { words, bytes } = this.block;
+    const start = this.spill + (this.memory.get(slot + Slot.SpillStart) & (this.spillWords - 1));
+    if (scratch === undefined || scratch.words.length < length) scratch = new Block(new ArrayBuffer(length * 8));
+    const target = scratch.words;
+    if (length > SHORT_COPY) copyBytes(bytes.subarray(start * 4, (start + length) * 4), scratch.bytes, 0);
+    else for (let index = 0; index < length; index++) target[index] = words[start + index];
+  }
+}
