@@ -3,6 +3,7 @@ import type { Arena } from '../arena.js';
 import { usableCpus } from '../cpus.js';
 import type { RuntimeOptions } from '../options.js';
 import { OutputLock } from '../output-lock.js';
+import { depot } from '../sync/depot/client.js';
 import type { DirectLine } from '../transport/courier.js';
 import { drain } from '../transport/drain.js';
 import type { Delivery, ToHost } from '../transport/protocol.js';
@@ -78,6 +79,7 @@ export class Crew implements DirectLine {
     if (this.stopped) return;
     const { port1: port, port2: hostPort } = new MessageChannel();
     const brokerPort = this.service.connect(index);
+    const depotLine = depot().extend();
     const { resourceLimits, execArgv, env } = this.options;
     try {
       const thread = new Thread(
@@ -90,12 +92,18 @@ export class Crew implements DirectLine {
           index,
           hostPort,
           brokerPort,
+          depotLine,
           outputLock: outputLock.buffer,
           argv: process.argv,
           fatalModules: this.fatalModules,
           isReplacement: index in this.seats,
         },
-        { resourceLimits, execArgv: execArgv && [...execArgv], env, transferList: [hostPort, brokerPort] },
+        {
+          resourceLimits,
+          execArgv: execArgv && [...execArgv],
+          env,
+          transferList: [hostPort, brokerPort, depotLine.port],
+        },
       );
       const seat: Seat = { thread, port, importing: new Set(), isReady: false };
       this.seats[index] = seat;
@@ -104,6 +112,7 @@ export class Crew implements DirectLine {
     } catch (error) {
       port.close();
       brokerPort.close();
+      depotLine.port.close();
       this.events.onFailure(error);
     }
   }

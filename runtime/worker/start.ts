@@ -3,6 +3,8 @@ import { Scheduler } from '../../scheduler/scheduler.js';
 import { Arena } from '../arena.js';
 import { Counter } from '../metrics.js';
 import { Spawner } from '../spawning/spawner.js';
+import { adoptDepotLine } from '../sync/depot/client.js';
+import type { DepotLine } from '../sync/depot/protocol.js';
 import { thisWorker } from '../this-worker.js';
 import { BrokerClient } from '../transport/broker-client.js';
 import { Courier } from '../transport/courier.js';
@@ -20,6 +22,7 @@ export interface WorkerSetup {
   readonly index: number;
   readonly hostPort: MessagePort;
   readonly brokerPort: MessagePort;
+  readonly depotLine: DepotLine;
   readonly outputLock: SharedArrayBuffer;
   readonly argv: string[];
   readonly fatalModules: ReadonlyMap<string, unknown>;
@@ -31,6 +34,7 @@ export function becomeWorker(setup: WorkerSetup): () => void {
   const { index, hostPort } = setup;
   process.argv = setup.argv;
   writeOutputDirectly(setup.outputLock);
+  adoptDepotLine(setup.depotLine);
   // Node's default would take the worker down, and with it tasks that have nothing to do with the rejection.
   process.on('unhandledRejection', (reason) => console.error(`Unhandled rejection on worker ${index}:`, reason));
 
