@@ -12,6 +12,8 @@ export * from './parallel/index.js';
 export { Runtime } from './runtime.js';
 export { sharedArray } from './shared-array.js';
 export { configure, defaultRuntime, spawn } from './spawn.js';
+export { Strand } from './strand.js';
+export { stream } from './stream.js';
 export * from './sync/index.js';
 export { main } from './tasks/main.js';
 export type { Priority, TaskOptions } from './tasks/settings.js';

@@ -1,3 +1,30 @@
-export interface Strand {
-  enter(): Promise<() => void>;
+import { type Guard, Permits } from './sync/permits.js';
+import { wordsWithSeats } from './sync/seats.js';
+import { Primitive, registerPrimitive } from './sync/state.js';
+import { strands } from './tasks/settings.js';
+
+const UNCANCELLED = { signal: null };
+
+/**
+ * Tasks of one strand run one at a time, in the order that they were spawned, on any worker.
+ *
+ * @example
+ * const append = appendEntry.with({ strand: new Strand() });
+ * await Promise.all(entries.map((entry) => spawn(append, entry)));
+ */
+export class Strand extends Primitive {
+  readonly #permits: Permits;
+
+  constructor() {
+    super('Strand', 1, wordsWithSeats());
+    this.#permits = new Permits(this.state, 1);
+    strands.add(this);
+  }
+
+  /** @internal */
+  enter(): Promise<Guard> {
+    return this.#permits.acquire(1, UNCANCELLED);
+  }
 }
+
+registerPrimitive('Strand', Strand);

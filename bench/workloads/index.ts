@@ -1,5 +1,6 @@
 import type { Workload } from '../workload.js';
 import { coarse, fine } from './arithmetic.js';
+import { inScope, withSignal } from './cancellable.js';
 import { firstResult, idle, pending } from './footprint.js';
 import { fib, skynet } from './fork-join.js';
 import { clustered, scattered } from './io-then-cpu.js';
@@ -17,6 +18,8 @@ export const workloads: Record<string, Workload> = {
   'io-then-cpu-clustered': clustered,
   'io-then-cpu-scattered': scattered,
   coarse,
+  signal: withSignal,
+  scope: inScope,
   pending,
   idle,
   'first-result': firstResult,

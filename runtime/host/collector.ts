@@ -51,7 +51,7 @@ export class Collector extends Pump {
 
   /** With more tasks out than workers, the core that this thread would spin on is better spent on them. */
   protected linger(): boolean {
-    const { pending } = this.spawner;
+    const pending = this.spawner.pending - this.spawner.heldBack;
     return pending > 0 && pending <= this.arena.layout.workers && this.spin(0);
   }
 

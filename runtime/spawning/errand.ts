@@ -49,10 +49,12 @@ export class Errand {
     }
     this.isAwaitingStrand = true;
     // The record's state stays `Free` meanwhile: if this thread dies, the task goes with its place in the strand.
-    strand.enter().then((leave) => {
-      if (this.hasEnded) return leave();
+    this.spawner.heldBack++;
+    strand.enter().then((guard) => {
+      this.spawner.heldBack--;
+      if (this.hasEnded) return guard.release();
       this.isAwaitingStrand = false;
-      this.onEnd(leave);
+      this.onEnd(() => guard.release());
       this.spawner.wake();
       this.queue();
     });

@@ -33,6 +33,8 @@ export class Spawner {
   readonly payloads: Payloads;
   readonly counters: Counters;
   readonly tokens: Tokens;
+  /** Tasks that are waiting for their strand. */
+  heldBack = 0;
   /** Set by the thread's pump, which must hear of changes that happen outside it. */
   wake: () => void = ignore;
   readonly member: Member;

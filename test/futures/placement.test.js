@@ -1,5 +1,5 @@
 import test from 'ava';
-import { QueueFullError, spawn } from 'pilfer';
+import { QueueFullError, Strand, spawn } from 'pilfer';
 import { arrive, counter, countOf, until } from '../runtime/fixtures/rendezvous.js';
 import { runtimeFor, times } from '../runtime/helpers.js';
 import * as tasks from './tasks.js';
@@ -55,6 +55,37 @@ test('tasks with one key interleave at await', async (t) => {
   const waiter = runtime.spawn(tasks.waitFor.with({ key: 'k' }), counter(), gate);
   await runtime.spawn(tasks.mark.with({ key: 'k' }), gate);
   t.is(await waiter, 'opened');
+});
+
+test("tasks of a strand run one at a time, each thread's in the order that it spawned them", async (t) => {
+  const runtime = runtimeFor(t, 3);
+  const [strand, inside, order] = [new Strand(), counter(), counter()];
+  const here = Promise.all(times(200, () => runtime.spawn(tasks.exclusively.with({ strand }), inside, order)));
+  const lists = [...(await runtime.onEachWorker(tasks.spawnOnStrand, strand, 200, inside, order)), await here];
+  for (const places of lists)
+    t.deepEqual(
+      places,
+      places.toSorted((a, b) => a - b),
+    );
+  t.is(countOf(order), 800);
+});
+
+test('a strand moves on past a failure and a cancellation, but only once the running task has stopped', async (t) => {
+  const runtime = runtimeFor(t, 2);
+  const [strand, started, stopped, controller] = [new Strand(), counter(), counter(), new AbortController()];
+  const doomed = { strand, signal: controller.signal };
+  const all = Promise.allSettled([
+    runtime.spawn(tasks.fail.with({ strand }), 'first'),
+    runtime.spawn(tasks.cleanUpSlowly.with(doomed), started, stopped),
+    runtime.spawn(tasks.mark.with(doomed), stopped),
+    runtime.spawn(tasks.run.with({ strand }), tasks.mark, stopped),
+  ]);
+  await until(started, 1);
+  controller.abort();
+  t.deepEqual(
+    (await all).map(({ value }) => value),
+    [undefined, undefined, undefined, 2],
+  );
 });
 
 test('onEachWorker gives one result a worker, in order, whatever maxPending is', async (t) => {

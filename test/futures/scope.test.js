@@ -1,5 +1,5 @@
 import test from 'ava';
-import { scope, spawn } from 'pilfer';
+import { Channel, scope, spawn } from 'pilfer';
 import { arrive, counter, countOf, until } from '../runtime/fixtures/rendezvous.js';
 import { runtimeFor, times } from '../runtime/helpers.js';
 import * as declared from './tasks.js';
@@ -84,4 +84,16 @@ test('a scope spans runtimes, and ends when one of them is closed under it', asy
   await t.throwsAsync(ended, { code: 'ERR_RUNTIME_CLOSED' });
   t.is(countOf(stopped), 1);
   arrive(gate);
+});
+
+test('when one stage of a pipeline throws, the stages waiting on channels stop, and so does the body', async (t) => {
+  const tasks = tasksOn(runtimeFor(t, 2));
+  const [first, second, third] = times(3, () => new Channel(2));
+  const ended = scope(async (s) => {
+    s.spawn(tasks.produce, first);
+    s.spawn(tasks.relay, first, second, 100);
+    s.spawn(tasks.relay, second, third);
+    for await (const number of third) t.true(number < 100);
+  });
+  await t.throwsAsync(ended, { message: 'stage failed at 100' });
 });

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { scope, spawn, task, taskLocal, workerLocal, yieldNow } from 'pilfer';
+import { scope, spawn, stream, task, taskLocal, workerLocal, yieldNow } from 'pilfer';
 import { arrive, blockUntil, GIVE_UP_MS, until } from '../runtime/fixtures/rendezvous.js';
 
 export const echo = task(import.meta, (value) => value);
@@ -166,6 +166,23 @@ export const countTo = task(import.meta, async function* (limit, produced, stopp
   } finally {
     if (stopped) arrive(stopped);
   }
+});
+
+export const produce = task(import.meta, async (channel) => {
+  for (let number = 0; ; number++) await channel.send(number);
+});
+
+export const relay = task(import.meta, async (input, output, failAt) => {
+  for await (const number of input) {
+    if (number === failAt) throw new RangeError(`stage failed at ${number}`);
+    await output.send(number);
+  }
+});
+
+export const sumOfStream = task(import.meta, async (limit) => {
+  let sum = 0;
+  for await (const { number } of stream(countTo, limit)) sum += number;
+  return sum;
 });
 
 export const yieldThenFail = task(import.meta, async function* (bad) {

@@ -1,0 +1,42 @@
+import type { Task } from 'pilfer';
+import { throughput } from '../load.js';
+import { JOBS_URL, type Jobs } from '../pools/pool.js';
+import { type Outcome, WORKERS, type Workload } from '../workload.js';
+
+type Pilfer = typeof import('pilfer');
+type Noop = Task<[number], number>;
+type Measure = (send: (x: number) => Promise<number>) => Promise<number>;
+
+/** `AsyncLocalStorage` has cost promises less since Node 24. */
+const MOST_TIMES_SLOWER = Number.parseInt(process.versions.node, 10) >= 24 ? 2 : 3;
+
+const measure: Measure = (send) => throughput({ send, isCorrect: (result, index) => result === index + 1 }, 1000);
+
+function contender(run: (pilfer: Pilfer, noop: Noop) => Promise<number>): () => Promise<Outcome> {
+  return async () => {
+    const pilfer = await import('pilfer');
+    pilfer.configure({ workers: WORKERS });
+    return { sample: { rate: await run(pilfer, pilfer.tasksFrom<Jobs>(JOBS_URL).noop) } };
+  };
+}
+
+function comparedWithPlain(description: string, run: (pilfer: Pilfer, noop: Noop) => Promise<number>): Workload {
+  const targets = [{ versus: ['pilfer-plain'], atLeast: 1 / MOST_TIMES_SLOWER }];
+  return {
+    description,
+    figures: { rate: { unit: 'tasks/s', better: 'higher', targets } },
+    contenders: {
+      pilfer: contender(run),
+      'pilfer-plain': contender(({ spawn }, noop) => measure((x) => spawn(noop, x))),
+    },
+  };
+}
+
+export const withSignal = comparedWithPlain('noop with a shared signal', ({ spawn }, noop) => {
+  const cancellable = noop.with({ signal: new AbortController().signal });
+  return measure((x) => spawn(cancellable, x));
+});
+
+export const inScope = comparedWithPlain('noop in a scope', ({ scope }, noop) =>
+  scope((s) => measure((x) => s.spawn(noop, x))),
+);
