@@ -1,5 +1,6 @@
 import { coded } from '../errors.js';
 import { spawnHandle } from '../spawn.js';
+import type { Supervisor } from '../tasks/settings.js';
 import { type Task, TaskHandle } from '../tasks/task.js';
 import { checkOptions, wrongType } from '../validate.js';
 import { closeFrame, openFrame } from './ambient.js';
@@ -22,7 +23,8 @@ export interface Scope {
  *
  * @internal
  */
-export class Group extends Source {
+export class Group extends Source implements Supervisor {
+  accepted = 0;
   /** What cancelled it, unless that was `cancel`. */
   failure: { readonly error: unknown } | undefined = undefined;
   private readonly parents: readonly Source[];
@@ -78,8 +80,9 @@ export class Group extends Source {
       this.lastTask = task;
       this.lastChild = task instanceof TaskHandle ? this.adopt(task) : task;
     }
+    const { accepted } = this;
     const promise = spawnHandle(this.lastChild, args);
-    promise.then(undefined, this.fail);
+    if (this.accepted === accepted) promise.catch(this.fail);
     return promise;
   }
 
@@ -104,7 +107,11 @@ export class Group extends Source {
   /** The group already answers to whatever is ambient. */
   private adopt(task: TaskHandle): TaskHandle {
     const { sources } = task.settings;
-    return task.using({ isShielded: true, sources: sources.length === 0 ? this.onlyThis : [this, ...sources] });
+    return task.using({
+      isShielded: true,
+      supervisor: this,
+      sources: sources.length === 0 ? this.onlyThis : [this, ...sources],
+    });
   }
 }
 

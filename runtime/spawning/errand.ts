@@ -40,7 +40,8 @@ export class Errand {
   }
 
   dispatch(promise: Promise<unknown>): void {
-    const { strand, timeout } = this.settings;
+    const { strand, timeout, supervisor } = this.settings;
+    if (supervisor !== undefined) supervisor.accepted++;
     this.promise = promise;
     if (timeout !== undefined) this.token?.watchClock();
     if (strand === undefined) {
@@ -58,6 +59,12 @@ export class Errand {
       this.spawner.wake();
       this.queue();
     });
+  }
+
+  /** Call as the promise is rejected. */
+  reportFailure(): void {
+    const { supervisor } = this.settings;
+    if (supervisor !== undefined) this.promise?.catch(supervisor.fail);
   }
 
   /** Rejects the promise now. The record is freed now too if no worker has it, and otherwise when the task stops. */

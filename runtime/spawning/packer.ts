@@ -19,7 +19,8 @@ export class Cancelled {
 }
 
 export function sourcesFor(settings: Settings, ambient: Source | undefined): readonly Source[] {
-  return ambient === undefined || settings.isShielded ? settings.sources : [ambient, ...settings.sources];
+  if (ambient === undefined || settings.isShielded) return settings.sources;
+  return settings.sources.length === 0 ? [ambient] : [ambient, ...settings.sources];
 }
 
 /** Fills the record of any task but the simplest. */

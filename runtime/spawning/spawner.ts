@@ -137,6 +137,7 @@ export class Spawner {
     // Nobody waits for a task that was cancelled, or whose spawner died.
     if (resolve !== undefined) {
       this.counters.add(succeeded ? Counter.Completed : Counter.Failed, 1);
+      if (!succeeded) errand?.reportFailure();
       resolve(succeeded ? value : Promise.reject(value));
     }
     if (errand === undefined) return;
@@ -144,14 +145,15 @@ export class Spawner {
     errand.end();
   }
 
-  rejectEarly({ id, promise }: Errand, reason: unknown): void {
-    const ticket = this.member.table.ticket(id);
+  rejectEarly(errand: Errand, reason: unknown): void {
+    const ticket = this.member.table.ticket(errand.id);
     const resolve = this.resolvers[ticket];
     if (resolve === undefined) return;
     this.resolvers[ticket] = undefined;
     this.counters.add(Counter.Cancelled, 1);
     // Whoever cancels knows, and siblings that nobody will now await are no error.
-    promise?.catch(ignore);
+    errand.promise?.catch(ignore);
+    errand.reportFailure();
     resolve(Promise.reject(reason));
   }
 
@@ -187,6 +189,7 @@ export class Spawner {
       const { label } = task.definition;
       if (!errors.has(label)) errors.set(label, errorFor(label));
       labels.push(label);
+      this.errands[ticket]?.reportFailure();
       this.resolvers[ticket]?.(Promise.reject(errors.get(label)));
     });
     this.tokens.abandon();

@@ -29,6 +29,17 @@ export interface TaskOptions {
 }
 
 /**
+ * Hears of a task's failure without the cost of a second promise for each task that succeeds.
+ *
+ * @internal
+ */
+export interface Supervisor {
+  /** Counted up by each spawn that will report to `fail`. One that is refused outright will not. */
+  accepted: number;
+  readonly fail: (error: unknown) => void;
+}
+
+/**
  * A task's options, merged, and those that only Pilfer sets.
  *
  * @internal
@@ -37,6 +48,7 @@ export interface Settings extends Omit<TaskOptions, 'signal'> {
   readonly sources: readonly Source[];
   readonly isShielded: boolean;
   readonly wrappers: readonly Wrapper[];
+  readonly supervisor: Supervisor | undefined;
   readonly worker: number | undefined;
   /** Takes the place of queueing the task: it must see to it that some worker releases it. */
   readonly arm: ((task: TaskId) => void) | undefined;
@@ -52,6 +64,7 @@ export const NO_SETTINGS: Settings = {
   sources: NO_SOURCES,
   isShielded: false,
   wrappers: [],
+  supervisor: undefined,
   worker: undefined,
   arm: undefined,
 };
@@ -93,6 +106,7 @@ export function merge(settings: Settings, options: TaskOptions): Settings {
     sources: signal ? [...settings.sources, sourceOf(signal)] : settings.sources,
     isShielded: settings.isShielded || signal === null,
     wrappers: settings.wrappers,
+    supervisor: settings.supervisor,
     worker: settings.worker,
     arm: settings.arm,
   };

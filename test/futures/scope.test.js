@@ -97,3 +97,16 @@ test('when one stage of a pipeline throws, the stages waiting on channels stop, 
   });
   await t.throwsAsync(ended, { message: 'stage failed at 100' });
 });
+
+test('a spawn that is refused, or that times out, fails its scope', async (t) => {
+  const tasks = tasksOn(runtimeFor(t, 1));
+  await t.throwsAsync(
+    scope((s) => void s.spawn(tasks.echo, () => {})),
+    { code: 'ERR_DATA_CLONE' },
+  );
+  const slow = tasks.sleepForEver.with({ timeout: 1 });
+  await t.throwsAsync(
+    scope((s) => void s.spawn(slow, counter(), counter())),
+    { code: 'ERR_TIMEOUT' },
+  );
+});
