@@ -6,7 +6,6 @@ const compilerOptions = { removeComments: true, target: 'esnext', module: 'esnex
 
 export default {
   input: { index: 'dist/runtime/index.js', net: 'dist/runtime/net/index.js', poller: 'dist/runtime/poller/index.js' },
-  shimMissingExports: true,
   external: /^(node:|[\w-]+$)/,
   output: {
     dir: 'dist/package',

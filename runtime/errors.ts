@@ -48,22 +48,35 @@ export class LaggedError extends Error {
 }
 
 export type ErrorCode =
+  | 'ERR_ADDON_MISSING'
+  | 'ERR_ALREADY_REGISTERED'
   | 'ERR_ALREADY_RELEASED'
+  | 'ERR_ALREADY_SERVING'
   | 'ERR_ALREADY_STARTED'
   | 'ERR_CLOSE_FROM_TASK'
+  | 'ERR_DESCRIPTOR_LIMIT'
   | 'ERR_ENTRY_WITHOUT_MAIN'
   | 'ERR_INVALID_ARG_TYPE'
   | 'ERR_INVALID_ARG_VALUE'
+  | 'ERR_NOT_REGISTERED'
   | 'ERR_NOT_SHARED'
   | 'ERR_OUT_OF_RANGE'
+  | 'ERR_POLLER_CLOSED'
+  | 'ERR_POLLER_NOT_OWNED'
+  | 'ERR_READ_LIMIT'
   | 'ERR_SCOPE_ENDED'
   | 'ERR_SENDER_LOST'
   | 'ERR_SHARED_MISMATCH'
+  | 'ERR_SOCKET_BUSY'
+  | 'ERR_SOCKET_CLOSED'
+  | 'ERR_SOCKET_MOVED'
   | 'ERR_SPAWN_DURING_IMPORT'
   | 'ERR_TASK_MISMATCH'
   | 'ERR_TASK_NOT_FOUND'
   | 'ERR_TASK_NOT_LOADED'
-  | 'ERR_VALUE_LOST';
+  | 'ERR_UNEXPECTED_EOF'
+  | 'ERR_VALUE_LOST'
+  | 'ERR_WRITE_QUEUE_FULL';
 
 /** A built-in error with a stable `code`. */
 export function coded(kind: ErrorConstructor, code: ErrorCode, message: string): Error {

@@ -1,6 +1,9 @@
 /** The poller that all of a runtime's workers share, which holds the sockets that belong to none of them. */
 
 import type { TaskId } from '../../scheduler/task-table.js';
+import { addon } from '../poller/addon.js';
+import { openPoller } from '../poller/backends.js';
+import { Watch } from '../poller/watch.js';
 
 /** One worker's view of it. */
 export interface SharedPoller {
@@ -10,12 +13,29 @@ export interface SharedPoller {
   watch(isOn: boolean): void;
 }
 
+let attached = 0;
+
 /** Returns a positive id, good on any thread. */
-export declare function createPoller(backend: string | undefined): number;
+export function createPoller(backend: string | undefined): number {
+  return openPoller(backend, true);
+}
 
-export declare function attachPoller(id: number, onReady: (task: TaskId) => void, onEvents: () => void): SharedPoller;
+export function attachPoller(id: number, onReady: (task: TaskId) => void, onEvents: () => void): SharedPoller {
+  const watch = new Watch(id, (token) => onReady(token | 0), onEvents);
+  attached = id;
+  return { poll: () => watch.collect(), watch: (isOn) => watch.set(isOn, false) };
+}
 
-/** Closes every socket that is armed in the poller, now or later, which fires its token. */
-export declare function drainPoller(id: number): void;
+/** Gives up a socket, which outlives this thread. If a worker sends it and nobody takes it, it ends with the runtime. */
+export function release(handle: number): void {
+  addon().release(handle, attached);
+}
 
-export declare function destroyPoller(id: number): void;
+/** Closes the poller's listeners, and every socket that is armed in it, now or later, which fires its token. */
+export function drainPoller(id: number): void {
+  addon().drain(id);
+}
+
+export function destroyPoller(id: number): void {
+  addon().destroyPoller(id);
+}

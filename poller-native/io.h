@@ -1,0 +1,44 @@
+// The I/O half of the contract in backend.h. One implementation is linked, which every back end of a platform shares.
+//
+// The socket's lock is held during each call. None blocks, and none keeps a pointer to the caller's bytes: a completion
+// system gives the kernel buffers of its own.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "address.h"
+#include "result.h"
+
+namespace pilfer::io {
+
+struct Socket {
+  int fd = -1;
+  bool isConnecting = false;
+  bool isListening = false;
+  // The file that binding created, which closing removes.
+  std::string path;
+};
+
+struct Bytes {
+  char* data;
+  size_t size;
+};
+
+int open(Socket& socket, int family, bool isDatagram);
+int borrow(Socket& socket, int fd);
+void close(Socket& socket);
+
+int bind(Socket& socket, const Address& address);
+int listen(Socket& socket, int backlog);
+int shutdown(Socket& socket);
+int setOption(Socket& socket, const std::string& name, int value);
+int address(Socket& socket, bool ofPeer, Address& address);
+
+// These four may return kWouldBlock.
+int accept(Socket& listener, Socket& accepted);
+int connect(Socket& socket, const Address& address);
+int receive(Socket& socket, Bytes into, Address* from);
+int send(Socket& socket, Bytes bytes, const Address* to);
+
+}  // namespace pilfer::io

@@ -1,0 +1,71 @@
+/** Takes a served connection's failure to its listener's `onError`, which is on whichever thread called `serve`. */
+
+import { BroadcastChannel, threadId } from 'node:worker_threads';
+import { decodeValue } from '../codec/decoder.js';
+import { Encoder } from '../codec/encoder.js';
+import { Block, NO_CARGO } from '../codec/format.js';
+import { show } from '../validate.js';
+
+export interface ErrorHandler {
+  readonly onError: ((error: unknown) => void) | undefined;
+}
+
+/** An origin names a thread and one of its handlers. Failures with none are printed where they are noticed. */
+export const NO_ORIGIN = 0;
+const ORIGINS_PER_THREAD = 2 ** 24;
+
+type Report = readonly [origin: number, error: ArrayBuffer | string];
+
+/** Weak, because connections outlive their listener and nothing says when the last has ended. */
+const handlers = new Map<number, WeakRef<ErrorHandler>>();
+const dropped = new FinalizationRegistry<number>((origin) => handlers.delete(origin));
+let serial = 0;
+
+function channelOf(thread: number): BroadcastChannel {
+  return new BroadcastChannel(`pilfer.net.${thread}`);
+}
+
+export function originFor(handler: ErrorHandler): number {
+  if (serial === 0) {
+    const channel = channelOf(threadId);
+    channel.onmessage = (event) => {
+      const [origin, error] = (event as { data: Report }).data;
+      deliver(origin, typeof error === 'string' ? new Error(error) : decodeValue(new Block(error), 0, NO_CARGO));
+    };
+    channel.unref();
+  }
+  serial = (serial % (ORIGINS_PER_THREAD - 1)) + 1;
+  const origin = threadId * ORIGINS_PER_THREAD + serial;
+  handlers.set(origin, new WeakRef(handler));
+  dropped.register(handler, origin);
+  return origin;
+}
+
+export function report(origin: number, error: unknown): void {
+  const thread = Math.floor(origin / ORIGINS_PER_THREAD);
+  if (origin === NO_ORIGIN || thread === threadId) {
+    deliver(origin, error);
+    return;
+  }
+  const channel = channelOf(thread);
+  channel.postMessage([origin, encode(error)] satisfies Report);
+  channel.close();
+}
+
+function deliver(origin: number, error: unknown): void {
+  const onError = handlers.get(origin)?.deref()?.onError;
+  if (onError === undefined) console.error('Pilfer could not serve a connection:', error);
+  else onError(error);
+}
+
+/** A structured clone would lose the error's `code`. One that holds more than the codec's words goes as text. */
+function encode(error: unknown): ArrayBuffer | string {
+  const encoder = Encoder.acquire();
+  try {
+    encoder.thrown(error);
+    const { message } = encoder;
+    return message.hasCargo || message.movers.length > 0 ? show(error) : message.toBuffer(0);
+  } finally {
+    encoder.release();
+  }
+}

@@ -1,0 +1,34 @@
+import { addon, type Flag, Result } from './addon.js';
+import { check } from './system-error.js';
+
+/** A batch holds half as many events. */
+const MAX_REPORTS = 512;
+
+/** One thread's connection to a native poller. */
+export class Watch {
+  private readonly poller: number;
+  private readonly watcher: number;
+  private readonly onReport: (token: number, flags: Flag) => void;
+  private readonly reports = new Float64Array(2 * MAX_REPORTS);
+
+  constructor(poller: number, onReport: (token: number, flags: Flag) => void, onEvents: () => void) {
+    this.poller = poller;
+    this.onReport = onReport;
+    const watcher = addon().createWatcher(poller, onEvents);
+    this.watcher = watcher === Result.Stale ? watcher : check(watcher, 'uv_poll_init');
+  }
+
+  /** Never blocks. Returns false once the poller has been destroyed. */
+  collect(): boolean {
+    const { reports } = this;
+    const count = addon().collect(this.poller, reports);
+    for (let index = 0; index < count; index++) this.onReport(reports[2 * index], reports[2 * index + 1] | 0);
+    if (count === Result.Stale) addon().closeWatcher(this.watcher);
+    return count !== Result.Stale;
+  }
+
+  /** While on, the event loop calls `onEvents` whenever `collect` may find something. */
+  set(isOn: boolean, holdsLoop: boolean): void {
+    addon().setWatcher(this.watcher, isOn, holdsLoop);
+  }
+}

@@ -1,0 +1,203 @@
+import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { closeSync, constants, mkdtempSync, openSync, readdirSync, rmSync, writeSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Worker } from 'node:worker_threads';
+import ava from 'ava';
+import { bindUdp, connect, listen } from 'pilfer/net';
+import { backends, Poller, waitFor } from 'pilfer/poller';
+import { times } from '../runtime/helpers.js';
+import { connectedPair } from './helpers.js';
+
+const thread = (workerData) => new Worker(new URL('thread.js', import.meta.url), { workerData });
+const dataOf = (events) => events.map(({ data }) => data);
+const pending = (poller) => dataOf(poller.waitSync({ timeout: 0 }));
+const openDescriptors = () => readdirSync('/dev/fd').length;
+
+function openFifo(t) {
+  const directory = mkdtempSync(join(tmpdir(), 'pilfer-'));
+  t.teardown(() => rmSync(directory, { recursive: true }));
+  execFileSync('mkfifo', [join(directory, 'fifo')]);
+  return () => openSync(join(directory, 'fifo'), constants.O_RDWR | constants.O_NONBLOCK);
+}
+
+for (const backend of backends()) {
+  // Serial, because some block the thread and some count descriptors.
+  const test = (title, body) =>
+    ava.serial(`${backend}: ${title}`, (t) => {
+      const poller = new Poller({ backend });
+      t.teardown(() => poller.close());
+      return body(t, poller);
+    });
+
+  for (const wait of ['wait', 'waitSync']) {
+    test(`${wait} reports a source for as long as it is ready`, async (t, poller) => {
+      const [client, server] = await connectedPair(t);
+      poller.add(server, 'readable', 'mine');
+      t.is(server.tryRead(), undefined);
+      t.is(client.tryWrite('hi'), 2);
+      const expected = [{ data: 'mine', readable: true, writable: false, hangup: false, error: false }];
+      t.deepEqual(await poller[wait](), expected);
+      t.deepEqual(await poller[wait](), expected);
+      t.is(String(server.tryRead()), 'hi');
+      t.deepEqual(await poller[wait]({ timeout: 0 }), []);
+    });
+
+    test(`${wait} lasts until its timeout, and a wake ends only one`, async (t, poller) => {
+      poller.wake();
+      t.deepEqual(await poller[wait](), []);
+      const start = performance.now();
+      t.deepEqual(await poller[wait]({ timeout: 30 }), []);
+      t.true(performance.now() - start > 25);
+    });
+
+    for (const action of ['wake', 'close']) {
+      test(`${action} from another thread ends ${wait}`, async (t, poller) => {
+        const exited = once(thread({ action, id: poller.id }), 'exit');
+        t.deepEqual(await poller[wait](), []);
+        t.is(poller.closed, action === 'close');
+        await exited;
+      });
+    }
+
+    test(`a thread terminated in ${wait} leaves nothing open`, async (t) => {
+      const listener = await listen({ port: 0 });
+      t.teardown(() => listener.close());
+      const before = openDescriptors();
+      for (let round = 0; round < 3; round++) {
+        const worker = thread({ action: wait, backend, address: listener.address });
+        const [peer] = await Promise.all([listener.accept(), once(worker, 'message')]);
+        await worker.terminate();
+        t.is(await peer.read(), null);
+        peer.close();
+      }
+      t.true(openDescriptors() <= before, `${openDescriptors()} are open, against ${before}`);
+    });
+  }
+
+  test('modify, remove and clear change what is reported', async (t, poller) => {
+    const [a, b] = await connectedPair(t);
+    poller.add(a, 'readable', 'a');
+    t.throws(() => poller.add(a, 'both', 'a'), { code: 'ERR_ALREADY_REGISTERED' });
+    t.throws(() => poller.modify(b, 'both'), { code: 'ERR_NOT_REGISTERED' });
+    t.deepEqual(pending(poller), []);
+    poller.modify(a, 'writable');
+    t.deepEqual(pending(poller), ['a']);
+    poller.modify(a, 'both', 'changed');
+    poller.add(b, 'writable', 'b');
+    t.deepEqual(pending(poller).sort(), ['b', 'changed']);
+    t.deepEqual([poller.remove(a), poller.remove(a)], [true, false]);
+    t.deepEqual(pending(poller), ['b']);
+    poller.clear();
+    t.deepEqual(pending(poller), []);
+  });
+
+  test('a wait in progress sees a source added later', async (t, poller) => {
+    const listener = await listen({ port: 0 });
+    const waiting = poller.wait();
+    await sleep(10);
+    poller.add(listener, 'readable', 'listener');
+    t.is(listener.tryAccept(), undefined);
+    const client = await connect(listener.address);
+    t.deepEqual(dataOf(await waiting), ['listener']);
+    for (const resource of [listener.tryAccept(), client, listener]) resource.close();
+  });
+
+  test('a full socket is not writable until its peer reads', async (t, poller) => {
+    const [client, server] = await connectedPair(t);
+    client.setOptions({ sendBufferSize: 4096 });
+    poller.add(client, 'writable', 'client');
+    let sent = 0;
+    while ((await poller.wait({ timeout: 100 })).length > 0) sent += client.tryWrite(Buffer.alloc(1 << 20));
+    await server.readExact(sent);
+    t.deepEqual(dataOf(await poller.wait()), ['client']);
+  });
+
+  test('a hang-up and a reset are reported', async (t, poller) => {
+    const [client, server] = await connectedPair(t);
+    poller.add(server, 'readable', null);
+    await client.shutdown();
+    t.like((await poller.wait())[0], { readable: true, hangup: backend !== 'select', error: false });
+    t.is(server.tryRead(), null);
+    poller.clear();
+    const [peer, victim] = await connectedPair(t);
+    poller.add(victim, 'readable', null);
+    peer.reset();
+    t.like((await poller.wait())[0], { readable: true, error: backend !== 'select' });
+    t.throws(() => victim.tryRead(), { code: 'ECONNRESET' });
+  });
+
+  test("a closed socket leaves the poller, and its descriptor's next user is not reported", async (t, poller) => {
+    const [client, server] = await connectedPair(t);
+    poller.add(server, 'readable', 'old');
+    const waiting = poller.wait({ timeout: 60 });
+    await sleep(10);
+    server.close();
+    t.is(await client.read(), null);
+    for (const socket of await connectedPair(t)) socket.tryWrite('x');
+    t.deepEqual(await waiting, []);
+    t.false(poller.remove(server));
+  });
+
+  test('when more are ready than a batch holds, none is starved', async (t, poller) => {
+    const sockets = await Promise.all(times(300, () => bindUdp({ port: 0 })));
+    for (const socket of sockets) poller.add(socket, 'writable', socket);
+    t.is(new Set([...pending(poller), ...pending(poller)]).size, sockets.length);
+    for (const socket of sockets) socket.close();
+  });
+
+  test('a descriptor is watched, and left open', async (t, poller) => {
+    const fd = openFifo(t)();
+    poller.add(fd, 'readable', 'fifo');
+    t.deepEqual(pending(poller), []);
+    writeSync(fd, 'x');
+    t.deepEqual(dataOf(await poller.wait()), ['fifo']);
+    poller.close();
+    closeSync(fd);
+    t.throws(() => new Poller({ backend }).add(2 ** 30, 'readable', null), { code: 'EBADF' });
+  });
+
+  test('a high descriptor works, or is refused clearly', (t, poller) => {
+    const open = openFifo(t);
+    const fds = [open()];
+    while (fds.at(-1) < 1024) fds.push(open());
+    const add = () => poller.add(fds.at(-1), 'writable', 'high');
+    if (backend === 'select') t.throws(add, { code: 'ERR_DESCRIPTOR_LIMIT', message: /1024/ });
+    else add();
+    t.deepEqual(pending(poller), backend === 'select' ? [] : ['high']);
+    poller.clear();
+    for (const fd of fds) closeSync(fd);
+  });
+
+  test('a signal cancels one wait, and close ends the rest for good', async (t, poller) => {
+    const others = [poller.wait(), poller.wait()];
+    await t.throwsAsync(poller.wait({ signal: AbortSignal.timeout(5) }), { any: true, name: 'TimeoutError' });
+    poller.close();
+    t.deepEqual(await Promise.all(others), [[], []]);
+    await t.throwsAsync(poller.wait(), { code: 'ERR_POLLER_CLOSED' });
+    t.throws(() => poller.waitSync(), { code: 'ERR_POLLER_CLOSED' });
+  });
+
+  test('waitFor waits on a single source', async (t) => {
+    const [client, server] = await connectedPair(t);
+    t.is(await waitFor(server, 'readable', { backend, timeout: 5 }), null);
+    const waiting = waitFor(server, 'readable', { backend });
+    await client.write('x');
+    t.deepEqual(await waiting, { readable: true, writable: false, hangup: false, error: false });
+    const doomed = waitFor(client, 'readable', { backend });
+    client.close();
+    await t.throwsAsync(doomed, { code: 'ERR_SOCKET_CLOSED' });
+  });
+}
+
+ava('bad arguments are refused by name', async (t) => {
+  t.throws(() => new Poller({ backend: 'carrier-pigeon' }), { code: 'ERR_INVALID_ARG_VALUE', message: /'select'/ });
+  const poller = new Poller();
+  t.throws(() => poller.add({}, 'readable'), { code: 'ERR_INVALID_ARG_TYPE', message: /source/ });
+  t.throws(() => poller.add(0, 'read'), { code: 'ERR_INVALID_ARG_VALUE', message: /interest/ });
+  await t.throwsAsync(poller.wait({ timeout: -1 }), { code: 'ERR_OUT_OF_RANGE', message: /timeout/ });
+  t.throws(() => Poller.from(poller.id).clear(), { code: 'ERR_POLLER_NOT_OWNED' });
+  poller.close();
+});
