@@ -145,7 +145,7 @@ export class Executor extends Pump {
     const { parking, layout } = this.scheduler;
     const burst = this.burst;
     this.burst = 0;
-    if (!this.pacer.isOpen) return false;
+    if (!this.pacer.isOpen || this.network.isBusy(this.now)) return false;
     const searching = parking.count(Status.Searching);
     const hasCore = searching + parking.count(Status.Active) <= this.cpus;
     const expectsMail = this.spawner.pending > 0;

@@ -1,11 +1,14 @@
 import { performance } from 'node:perf_hooks';
 import { Status } from '../../scheduler/parking.js';
 import type { Poller, Scheduler } from '../../scheduler/scheduler.js';
+import type { TaskId } from '../../scheduler/task-table.js';
 import { type Arena, Global, PerThread } from '../arena.js';
 import { attachPoller, type SharedPoller } from '../net/shared-poller.js';
 
 /** A poll is a system call, so a worker that keeps running out of tasks makes no more than one in this long. */
 const POLL_GAP_MS = 0.05;
+/** A guess. */
+const BUSY_MS = 2;
 /** Every watcher wakes for every event, so there are few; with two, one stays asleep when the other takes a task. */
 const WATCHERS = 2;
 
@@ -21,6 +24,7 @@ export class Network implements Poller {
   private poller: SharedPoller | undefined = undefined;
   private isWatching = false;
   private polledAt = 0;
+  private foundAt = -Infinity;
 
   constructor(
     private readonly arena: Arena,
@@ -35,7 +39,7 @@ export class Network implements Poller {
     if (this.poller !== undefined) return true;
     const id = this.arena.memory.load(this.arena.global(Global.Poller));
     if (id === 0) return false;
-    this.poller = attachPoller(id, (task) => this.scheduler.release(task), this.onEvents);
+    this.poller = attachPoller(id, this.onReady, this.onEvents);
     this.scheduler.poller = this;
     return true;
   }
@@ -45,6 +49,11 @@ export class Network implements Poller {
     if (now - this.polledAt < POLL_GAP_MS) return;
     this.polledAt = now;
     this.poller?.poll();
+  }
+
+  /** Whether the next task is likely to come from a socket. Spinning would not see it, and watching will. */
+  isBusy(now: number): boolean {
+    return now - this.foundAt < BUSY_MS;
   }
 
   onParked(): void {
@@ -66,6 +75,11 @@ export class Network implements Poller {
       if (isReliable) return;
     }
   }
+
+  private readonly onReady = (task: TaskId): void => {
+    this.foundAt = this.polledAt;
+    this.scheduler.release(task);
+  };
 
   private readonly onEvents = (): void => {
     this.wake();
