@@ -146,7 +146,9 @@ int64_t onPoller(int id) {
 }
 
 int64_t createWatcher(int id, Napi::Function callback) {
-  return withPoller(id, [&](Poller& poller) { return Watcher::create(callback.Env(), poller.shared_from_this(), callback); });
+  return withPoller(id, [&](Poller& poller) {
+    return Watcher::create(callback.Env(), poller.shared_from_this(), callback);
+  });
 }
 
 int64_t setWatcher(int id, bool isOn, bool holdsLoop) {

@@ -85,7 +85,7 @@ napi_value call(const Napi::CallbackInfo& info, Result (*function)(Parameters...
     return write(info.Env(), std::apply(function, arguments));
   }
   // Napi::Error would abort the process if this thread were being terminated.
-  const std::string message = "Argument " + std::to_string(position) + " of a call to Pilfer's addon has the wrong type";
+  const auto message = "Argument " + std::to_string(position) + " of a call to Pilfer's addon has the wrong type";
   napi_throw_type_error(info.Env(), "ERR_INVALID_ARG_TYPE", message.c_str());
   return nullptr;
 }

@@ -53,7 +53,7 @@ struct Slot {
   void release(Owner keeper);
   // The receiver's half. Returns the new handle, and makes the old one stale.
   Handle adopt(Owner thread);
-  // Reports the token of each armed registration, as kGone.
+  // Reports the token of each armed registration that is not edge-triggered, as kGone.
   void close();
 };
 

@@ -46,7 +46,8 @@ int Watcher::attach() {
     watcherOf(async)->isListening_ = false;
     watcherOf(async)->onSignal();
   };
-  const int result = descriptor_ >= 0 ? uv_poll_init(loop, &uv_.poll, descriptor_) : uv_async_init(loop, &uv_.async, onAsync);
+  const int result =
+      descriptor_ >= 0 ? uv_poll_init(loop, &uv_.poll, descriptor_) : uv_async_init(loop, &uv_.async, onAsync);
   if (result < 0) return result;
   uv_.handle.data = this;
   uv_unref(&uv_.handle);

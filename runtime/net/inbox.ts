@@ -1,5 +1,6 @@
 import { Buffer } from 'node:buffer';
 import { coded } from '../errors.js';
+import { Flag } from '../poller/addon.js';
 import { receive, SCRATCH_BYTES } from './bytes.js';
 import type { Endpoint } from './endpoint.js';
 import type { Operation } from './operation.js';
@@ -8,7 +9,7 @@ import type { Operation } from './operation.js';
 export class Inbox implements Operation<Buffer | null> {
   /** Never empty. */
   unread: Buffer | undefined;
-  private readonly endpoint: Endpoint;
+  readonly endpoint: Endpoint;
   /** Bytes of its `ArrayBuffer`, directly after `unread`, that are this inbox's to fill. */
   private room = 0;
 
@@ -107,11 +108,15 @@ function unexpectedEnd(after: string): Error {
 }
 
 /** What `for await` uses. Closing the socket ends the loop. */
-export class Chunks implements Operation<IteratorResult<Buffer, undefined>> {
+export class Chunks implements AsyncIterator<Buffer, undefined>, Operation<IteratorResult<Buffer, undefined>> {
   private readonly inbox: Inbox;
 
   constructor(inbox: Inbox) {
     this.inbox = inbox;
+  }
+
+  next(): Promise<IteratorResult<Buffer, undefined>> {
+    return this.inbox.endpoint.run(Flag.Readable, this);
   }
 
   get ifClosed(): IteratorResult<Buffer, undefined> {

@@ -28,17 +28,22 @@ class Closing implements Wrapper {
     const socket = args.find((argument) => argument instanceof Socket) as Socket;
     // The runtime closed while it was waiting.
     if (socket.closed) return undefined;
-    const onEnd = () => socket.afterWrites(() => socket.close());
-    const onFailure = (error: unknown) => {
-      socket.close();
-      throw error;
-    };
     try {
-      return Promise.resolve(call()).then(onEnd, onFailure);
+      return Promise.resolve(call()).then(closeAfterWrites.bind(socket), closeAndThrow.bind(socket));
     } catch (error) {
-      return onFailure(error);
+      return closeAndThrow.call(socket, error);
     }
   }
+}
+
+// Bound functions are smaller than closures, and every idle connection holds these.
+function closeAfterWrites(this: Socket): void {
+  if (!this.closed) this.afterWrites(() => this.close());
+}
+
+function closeAndThrow(this: Socket, error: unknown): never {
+  this.close();
+  throw error;
 }
 
 const closing = new Closing();

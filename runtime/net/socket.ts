@@ -179,8 +179,7 @@ export class Socket extends Resource implements AsyncIterable<Buffer> {
 
   /** Leaving the loop early leaves the socket open. */
   [Symbol.asyncIterator](): AsyncIterator<Buffer, undefined> {
-    const chunks = new Chunks(this.inbox);
-    return { next: () => this.endpoint.run(Flag.Readable, chunks) };
+    return new Chunks(this.inbox);
   }
 
   /** @internal */
