@@ -11,10 +11,19 @@ export interface RuntimeOptions {
   readonly maxPending?: number | undefined;
   /** The network poller's back end, one of `backends()` in `pilfer/poller`. Default: the platform's best. */
   readonly poller?: (typeof POLLERS)[number] | undefined;
+  /** The pool behind `spawnBlocking`. */
+  readonly blocking?: BlockingOptions | undefined;
   /** These three are passed to each `Worker`. By default a worker inherits Node's flags and a copy of `process.env`. */
   readonly resourceLimits?: ResourceLimits | undefined;
   readonly execArgv?: readonly string[] | undefined;
   readonly env?: NodeJS.Dict<string> | typeof SHARE_ENV | undefined;
+}
+
+export interface BlockingOptions {
+  /** How many blocking tasks run at once, at each depth of nesting; the rest queue. Default: 64. */
+  readonly maxThreads?: number | undefined;
+  /** Milliseconds after which an idle thread retires. Default: 10,000. */
+  readonly idleTimeout?: number | undefined;
 }
 
 export interface CloseOptions {
@@ -34,10 +43,16 @@ const RESOURCE_LIMITS: Checks<ResourceLimits> = {
   stackSizeMb: megabytes,
 };
 
+const BLOCKING: Checks<BlockingOptions> = {
+  maxThreads: (name, value) => checkNumber(name, value, 1, Number.MAX_SAFE_INTEGER, true),
+  idleTimeout: (name, value) => value === Infinity || checkNumber(name, value, 0, MAX_TIMER_MS, false),
+};
+
 const RUNTIME: Checks<RuntimeOptions> = {
   workers: (name, value) => checkNumber(name, value, 1, MAX_WORKERS, true),
   maxPending: (name, value) => value === Infinity || checkNumber(name, value, 1, Number.MAX_SAFE_INTEGER, true),
   poller: (name, value) => checkOneOf(name, value, POLLERS),
+  blocking: (name, value) => checkOptions(name, value, BLOCKING),
   resourceLimits: (name, value) => checkOptions(name, value, RESOURCE_LIMITS),
   execArgv(name, value) {
     if (!Array.isArray(value) || !value.every((flag) => typeof flag === 'string')) {

@@ -119,7 +119,16 @@ export class Runtime implements AsyncDisposable {
   start(): Backend {
     if (this.#closing !== undefined) throw new RuntimeClosedError('The runtime has been closed');
     const worker = thisWorker.current;
+    if (worker === undefined && thisWorker.modules !== undefined) throw spawnFromBlocking();
     this.#backend ??= worker === undefined ? new Host(this.options) : new Guest(worker, this.#standsForHost);
     return this.#backend;
   }
+}
+
+function spawnFromBlocking(): Error {
+  return coded(
+    Error,
+    'ERR_SPAWN_FROM_BLOCKING',
+    "A blocking task cannot use a runtime's workers. Use spawnBlocking, or send the work to its caller on a Channel.",
+  );
 }

@@ -17,7 +17,7 @@ export function defaultRuntime(): Runtime {
  * On a worker it does nothing, so it may stand at the top of a script that declares tasks.
  */
 export function configure(options: RuntimeOptions): void {
-  if (thisWorker.current === undefined) defaultRuntime().reconfigure(options);
+  if (thisWorker.modules === undefined) defaultRuntime().reconfigure(options);
 }
 
 /**

@@ -1,4 +1,8 @@
 import type { Executor } from './worker/executor.js';
+import type { Modules } from './worker/modules.js';
 
-/** Set on a runtime's worker threads before they load any user code. */
-export const thisWorker: { current: Executor | undefined } = { current: undefined };
+/** Set before any user code loads: `current` on a runtime's workers, and `modules` on its blocking threads too. */
+export const thisWorker: { current: Executor | undefined; modules: Modules | undefined } = {
+  current: undefined,
+  modules: undefined,
+};

@@ -5,7 +5,7 @@ let isExempt = false;
 
 /** Every worker evaluates a module again, so a lock at its top level would be a lock each, and exclude nothing. */
 export function checkNotTopLevel(kind: string): void {
-  if (isExempt || thisWorker.current?.modules.isImportCalling !== true) return;
+  if (isExempt || thisWorker.modules?.isImportCalling !== true) return;
   throw coded(
     Error,
     'ERR_NOT_SHARED',

@@ -18,7 +18,7 @@ let mainWasCalled = false;
  */
 export function main(body: () => unknown): void {
   if (typeof body !== 'function') throw wrongType('The argument of main', 'a function', body);
-  if (thisWorker.current !== undefined) return;
+  if (thisWorker.modules !== undefined) return;
   mainWasCalled = true;
   // Deferred, so that the body sees what the script declares below it.
   Promise.resolve()
@@ -35,7 +35,7 @@ export function main(body: () => unknown): void {
  * @internal
  */
 export function checkNotBareEntry(definition: Definition): void {
-  if (mainWasCalled || thisWorker.current !== undefined || toPath(definition.locator.url) !== entryPath()) return;
+  if (mainWasCalled || thisWorker.modules !== undefined || toPath(definition.locator.url) !== entryPath()) return;
   throw coded(
     Error,
     'ERR_ENTRY_WITHOUT_MAIN',

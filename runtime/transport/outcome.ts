@@ -24,18 +24,33 @@ export function writeOutcome(
   }
   const encoder = Encoder.acquire();
   try {
-    if (outcome === Outcome.Returned) encoder.value(unwrapPoolMove(value));
-    else encoder.thrown(value);
+    encodeOutcome(encoder, outcome, value);
     payloads.write(id, encoder.message, member.table.spawner(id), NO_KEYS);
     if (encoder.message.movers.length > 0) encoder.message.commit();
     member.memory.set(id + Body.Outcome, outcome);
   } catch (error) {
     payloads.discard(id);
-    const failure = outcome === Outcome.Returned ? cloneError(error, 'result', task.label) : bareCopy(value);
-    writeOutcome(member, payloads, id, outcome === Outcome.Returned ? Outcome.Threw : outcome, failure, task);
+    writeOutcome(member, payloads, id, ...substitute(outcome, value, error, task), task);
   } finally {
     encoder.release();
   }
+}
+
+export function encodeOutcome(encoder: Encoder, outcome: Outcome, value: unknown): void {
+  if (outcome === Outcome.Returned) encoder.value(unwrapPoolMove(value));
+  else encoder.thrown(value);
+}
+
+/** What to send in place of an outcome that could not be sent, because of `error`. */
+export function substitute(
+  outcome: Outcome,
+  value: unknown,
+  error: unknown,
+  task: Pick<Definition, 'label'>,
+): [Outcome, Error] {
+  return outcome === Outcome.Returned
+    ? [Outcome.Threw, cloneError(error, 'result', task.label)]
+    : [outcome, bareCopy(value)];
 }
 
 /** All that can be saved of a thrown value that is nested too deeply to walk, or whose getters throw. */

@@ -200,7 +200,7 @@ export class Executor extends Pump {
   }
 }
 
-function spawnDuringImport(): Error {
+export function spawnDuringImport(): Error {
   return coded(
     Error,
     'ERR_SPAWN_DURING_IMPORT',

@@ -29,16 +29,27 @@ export interface WorkerSetup {
   readonly isReplacement: boolean;
 }
 
-/** Makes this thread a worker. Returns the function that has it start taking tasks. */
-export function becomeWorker(setup: WorkerSetup): () => void {
-  const { index, hostPort } = setup;
+/** What every thread that runs tasks does before it loads any user code. */
+export function prepareForTasks(
+  name: string,
+  setup: Pick<WorkerSetup, 'argv' | 'outputLock' | 'depotLine'>,
+  modules: Modules,
+): void {
   process.argv = setup.argv;
   writeOutputDirectly(setup.outputLock);
   adoptDepotLine(setup.depotLine);
-  // Node's default would take the worker down, and with it tasks that have nothing to do with the rejection.
-  process.on('unhandledRejection', (reason) => console.error(`Unhandled rejection on worker ${index}:`, reason));
+  // Node's default would take the thread down, and with it tasks that have nothing to do with the rejection.
+  process.on('unhandledRejection', (reason) => console.error(`Unhandled rejection on ${name}:`, reason));
+  thisWorker.modules = modules;
+}
 
+/** Makes this thread a worker. Returns the function that has it start taking tasks. */
+export function becomeWorker(setup: WorkerSetup): () => void {
+  const { index, hostPort } = setup;
   const tellHost = (message: ToHost) => hostPort.postMessage(message);
+  const modules = new Modules(setup.fatalModules, tellHost);
+  prepareForTasks(`worker ${index}`, setup, modules);
+
   const arena = new Arena(setup.workers, setup.buffer);
   const broker = new BrokerClient(arena, index, setup.brokerPort, () => tellHost({ kind: 'needsService' }));
   const courier: Courier = new Courier(arena, index, broker, {
@@ -54,7 +65,6 @@ export function becomeWorker(setup: WorkerSetup): () => void {
     spawner.counters.set(Counter.Suspended, 0);
     spawner.adoptOrphans();
   }
-  const modules = new Modules(setup.fatalModules, tellHost);
   const executor = new Executor(arena, scheduler, spawner, modules, setup);
   thisWorker.current = executor;
   return () => {
