@@ -191,9 +191,11 @@ export class Spawner {
       labels.push(label);
       this.errands[ticket]?.reportFailure();
       this.resolvers[ticket]?.(Promise.reject(errors.get(label)));
+      this.resolvers[ticket] = undefined;
     });
     this.tokens.abandon();
     for (const errand of this.errands) errand?.end();
+    this.errands.fill(undefined);
     return labels;
   }
 
