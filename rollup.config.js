@@ -5,7 +5,12 @@ import ts from 'typescript';
 const compilerOptions = { removeComments: true, target: 'esnext', module: 'esnext' };
 
 export default {
-  input: { index: 'dist/runtime/index.js', net: 'dist/runtime/net/index.js', poller: 'dist/runtime/poller/index.js' },
+  input: {
+    index: 'dist/runtime/index.js',
+    net: 'dist/runtime/net/index.js',
+    poller: 'dist/runtime/poller/index.js',
+    blocking: 'dist/runtime/blocking/entry.js',
+  },
   external: /^(node:|[\w-]+$)/,
   output: {
     dir: 'dist/package',

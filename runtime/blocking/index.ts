@@ -1,1 +1,1 @@
-export {};
+export { spawnBlocking } from './spawn-blocking.js';

@@ -2,16 +2,12 @@ import { MessageChannel, type MessagePort } from 'node:worker_threads';
 import type { Arena } from '../arena.js';
 import { usableCpus } from '../cpus.js';
 import type { RuntimeOptions } from '../options.js';
-import { OutputLock } from '../output-lock.js';
 import { depot } from '../sync/depot/client.js';
 import type { DirectLine } from '../transport/courier.js';
 import { drain } from '../transport/drain.js';
 import type { Delivery, ToHost } from '../transport/protocol.js';
 import type { Service } from './service.js';
-import { Thread } from './threads.js';
-
-/** One for all the runtimes that this thread creates. */
-const outputLock = new OutputLock();
+import { outputLock, Thread } from './threads.js';
 
 /** A worker may die for other reasons while it imports a module; this many deaths are taken to be the module's doing. */
 const FATAL_IMPORTS = 3;

@@ -39,7 +39,7 @@ export class Engine {
     const { host } = arena.layout;
     this.arena = arena;
     this.member = new Member(arena.memory, arena.layout, host);
-    this.service = new Service(arena, onFailure);
+    this.service = new Service(arena, options, onFailure);
     this.crew = new Crew(arena, options, this.service, {
       onDelivery: (delivery) => courier.accept(delivery),
       onDeath: (worker, cause) => this.recoverFrom(worker, cause),

@@ -1,20 +1,23 @@
-import { MessageChannel, type MessagePort } from 'node:worker_threads';
+import { MessageChannel, type MessagePort, SHARE_ENV } from 'node:worker_threads';
 import { type Arena, Global } from '../arena.js';
+import type { PoolSetup } from '../blocking/protocol.js';
+import type { RuntimeOptions } from '../options.js';
+import { depot } from '../sync/depot/client.js';
 import type { Connection } from '../transport/protocol.js';
-import { Thread } from './threads.js';
+import { outputLock, Thread } from './threads.js';
 
-/** The thread that runs the broker. Most programs never need it, so it starts on demand. */
+/** The thread that runs the broker and owns the blocking pool. Most programs never need it, so it starts on demand. */
 export class Service {
-  private readonly arena: Arena;
-  private readonly onDeath: (cause: unknown) => void;
   private thread: Thread | undefined;
+  private lifeline: MessagePort | undefined;
   private waiting: Connection[] = [];
   private stopped = false;
 
-  constructor(arena: Arena, onDeath: (cause: unknown) => void) {
-    this.arena = arena;
-    this.onDeath = onDeath;
-  }
+  constructor(
+    private readonly arena: Arena,
+    private readonly options: RuntimeOptions,
+    private readonly onDeath: (cause: unknown) => void,
+  ) {}
 
   /** A port to the broker, which may be posted to before the thread has started. */
   connect(thread: number): MessagePort {
@@ -27,10 +30,23 @@ export class Service {
   start(): void {
     if (this.thread !== undefined || this.stopped) return;
     const { memory, layout } = this.arena;
-    // No flags and no environment, so that it runs no preloaded user code.
+    const { blocking, resourceLimits, execArgv = process.execArgv, env = process.env } = this.options;
+    const { port1, port2: lifeline } = new MessageChannel();
+    this.lifeline = port1;
+    const pool: PoolSetup = {
+      ...blocking,
+      lifeline,
+      depotLine: depot().extend(),
+      outputLock: outputLock.buffer,
+      argv: process.argv,
+      execArgv,
+      env: env === SHARE_ENV ? undefined : { ...env },
+      resourceLimits,
+    };
+    // No flags and no environment, so that it runs no preloaded user code. But it can share only one that it has.
     this.thread = new Thread(
-      { role: 'service', buffer: memory.buffer, workers: layout.workers },
-      { execArgv: [], env: {} },
+      { role: 'service', buffer: memory.buffer, workers: layout.workers, pool },
+      { execArgv: [], env: env === SHARE_ENV ? env : {}, transferList: [lifeline, pool.depotLine.port] },
     );
     this.thread.exited.then((cause) => this.stopped || this.onDeath(cause));
     this.handOver();
@@ -40,7 +56,8 @@ export class Service {
   async stop(): Promise<void> {
     this.stopped = true;
     for (const { port } of this.waiting) port.close();
-    await this.thread?.stop();
+    this.lifeline?.postMessage('stop');
+    await this.thread?.exited;
   }
 
   private handOver(): void {

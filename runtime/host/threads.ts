@@ -1,4 +1,5 @@
 import { Worker, type WorkerOptions } from 'node:worker_threads';
+import { OutputLock } from '../output-lock.js';
 import type { ThreadSetup } from '../thread.js';
 
 const MAIN_SCRIPT = `
@@ -9,23 +10,34 @@ const MAIN_SCRIPT = `
 /** A `data:` URL, because a thread started from a file dies of an inherited `--input-type`. */
 const ENTRY = new URL(`data:text/javascript,${encodeURIComponent(MAIN_SCRIPT)}`);
 
+/** One for all the runtimes that this thread creates. */
+export const outputLock = new OutputLock();
+
+export function workerDataFor(setup: ThreadSetup): object {
+  return { [import.meta.url]: setup };
+}
+
+/** Resolves, once the thread has gone, to what killed it. */
+export function exitOf(worker: Worker): Promise<unknown> {
+  return new Promise((resolve) => {
+    let failure: unknown;
+    worker.on('error', (error) => {
+      failure ??= error;
+    });
+    worker.on('exit', (code) => resolve(failure ?? new Error(`The thread exited with code ${code}`)));
+  });
+}
+
 /** A thread that does not keep the process alive. */
 export class Thread {
   readonly worker: Worker;
-  /** Resolves, once the thread has gone, to what killed it. */
   readonly exited: Promise<unknown>;
   readonly threadId: number;
 
   constructor(setup: ThreadSetup, options: WorkerOptions) {
-    this.worker = new Worker(ENTRY, { ...options, workerData: { [import.meta.url]: setup } });
+    this.worker = new Worker(ENTRY, { ...options, workerData: workerDataFor(setup) });
     this.threadId = this.worker.threadId;
-    this.exited = new Promise((resolve) => {
-      let failure: unknown;
-      this.worker.on('error', (error) => {
-        failure ??= error;
-      });
-      this.worker.on('exit', (code) => resolve(failure ?? new Error(`The thread exited with code ${code}`)));
-    });
+    this.exited = exitOf(this.worker);
     this.worker.unref();
   }
 

@@ -22,8 +22,12 @@ export class Broker {
   private readonly parcels = new Map<number, Parcel>();
   private readonly loans = new Map<number, Loan>();
 
-  /** `supervisor` delivers a `Connection` for each thread. */
-  constructor(arena: Arena, supervisor: MessagePort) {
+  /** `supervisor` delivers a `Connection` for each thread. `onBlocking` gets their lines to the blocking pool. */
+  constructor(
+    arena: Arena,
+    supervisor: MessagePort,
+    private readonly onBlocking: (port: MessagePort) => void,
+  ) {
     this.arena = arena;
     this.supervisor = supervisor;
     supervisor.on('message', (connection: Connection) => this.connect(connection));
@@ -39,6 +43,10 @@ export class Broker {
   }
 
   private handle(from: Connection, message: ToBroker): void {
+    if (message.kind === 'blocking') {
+      this.onBlocking(message.port);
+      return;
+    }
     const { key } = message;
     switch (message.kind) {
       case 'deposit':

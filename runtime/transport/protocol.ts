@@ -20,6 +20,7 @@ export interface Snapshot extends Cargo {
 export type Lendable = SharedArrayBuffer | Snapshot;
 
 export type ToBroker =
+  | { readonly kind: 'blocking'; readonly port: MessagePort }
   | { readonly kind: 'deposit'; readonly key: number; readonly parcel: Parcel }
   | { readonly kind: 'lend'; readonly key: number; readonly item: Lendable }
   | { readonly kind: 'collect' | 'discard' | 'borrow' | 'withdraw'; readonly key: number };
