@@ -45,16 +45,19 @@ export async function* stream<Args extends unknown[], Value>(
 ): AsyncGenerator<Value, void, undefined> {
   if (!(task instanceof TaskHandle)) throw notATask(task);
   const channel = evenAtTopLevel(() => new Channel<Value>(WINDOW));
-  const group = new Group({});
+  const options = task.settings.isShielded ? { signal: null } : {};
+  const group = new Group(options);
   const ended = group.spawn(task.wrappedIn(new Outlet(channel)), args);
+  // Not left to the `finally`, which never runs if the consumer just drops the stream.
+  const stopped = group.join();
   const close = () => channel.close();
   ended.then(close, close);
   try {
-    yield* channel;
+    yield* channel.values(options);
     await ended;
   } finally {
     // A generator that has finished may have left children, which are not to be cancelled.
     if (!channel.closed) group.cancel();
-    await group.join();
+    await stopped;
   }
 }

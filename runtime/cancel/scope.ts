@@ -5,7 +5,7 @@ import { type Task, TaskHandle } from '../tasks/task.js';
 import { checkOptions, wrongType } from '../validate.js';
 import { closeFrame, openFrame } from './ambient.js';
 import { Source } from './source.js';
-import { checkSignal, sourcesOf, type WaitOptions } from './wait.js';
+import { checkSignal, NO_SOURCES, sourcesOf, type WaitOptions } from './wait.js';
 
 export interface Scope {
   /** Like `spawn`. If the task fails, the scope is cancelled with its error, whether or not anything awaits it. */
@@ -27,9 +27,10 @@ export class Group extends Source implements Supervisor {
   accepted = 0;
   /** What cancelled it, unless that was `cancel`. */
   failure: { readonly error: unknown } | undefined = undefined;
-  private readonly parents: readonly Source[];
+  private parents: readonly Source[];
   private readonly onlyThis: readonly Source[] = [this];
   private dependents = 1;
+  private hasEnded = false;
   private onEmpty: (() => void) | undefined = undefined;
   /** The task last spawned, and the same under this group. */
   private lastTask: unknown = undefined;
@@ -75,7 +76,7 @@ export class Group extends Source implements Supervisor {
   }
 
   spawn(task: unknown, args: unknown[]): Promise<unknown> {
-    if (this.dependents === 0) return Promise.reject(coded(Error, 'ERR_SCOPE_ENDED', 'The scope has already ended'));
+    if (this.hasEnded) return Promise.reject(coded(Error, 'ERR_SCOPE_ENDED', 'The scope has already ended'));
     if (task !== this.lastTask) {
       this.lastTask = task;
       this.lastChild = task instanceof TaskHandle ? this.adopt(task) : task;
@@ -97,11 +98,13 @@ export class Group extends Source implements Supervisor {
       this.dependents++;
       await new Promise((resolve) => process.nextTick(resolve));
     } while (this.dependents > 1);
-    this.dependents = 0;
+    this.hasEnded = true;
     for (const parent of this.parents) {
       parent.unsubscribe(this);
       parent.release();
     }
+    // It stays ambient for a moment longer, and must not lead a spawn to a cell that it no longer holds.
+    this.parents = NO_SOURCES;
   }
 
   /** The group already answers to whatever is ambient. */

@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import { shallowly } from './shallow.js';
 
 export interface Listener {
   onCancel(reason: unknown): void;
@@ -7,8 +8,9 @@ export interface Listener {
 /** Something that can be cancelled, once. Like an `AbortController`, at a hundredth of the cost. */
 export class Source implements Listener {
   reason: unknown = undefined;
-  protected hasFired = false;
-  private listeners: Set<Listener> | undefined = undefined;
+  /** Unlike `cancelled`, it looks for no news. */
+  hasFired = false;
+  protected listeners: Set<Listener> | undefined = undefined;
   private controller: AbortController | undefined = undefined;
 
   get cancelled(): boolean {
@@ -51,25 +53,46 @@ export class Source implements Listener {
     if (this.hasFired) return;
     this.hasFired = true;
     this.reason = reason;
-    for (const listener of this.listeners ?? []) listener.onCancel(reason);
-    this.listeners = undefined;
-    this.controller?.abort(reason);
+    shallowly(() => {
+      for (const listener of this.listeners ?? []) listener.onCancel(reason);
+      this.listeners = undefined;
+      this.controller?.abort(reason);
+    });
   }
+}
+
+/** It listens only while it has listeners itself: Node never collects an `AbortSignal.any` that is listened to. */
+class Follower extends Source {
+  constructor(private readonly followed: AbortSignal) {
+    super();
+  }
+
+  override get cancelled(): boolean {
+    if (!this.hasFired && this.followed.aborted) this.onAbort();
+    return this.hasFired;
+  }
+
+  override subscribe(listener: Listener): void {
+    if (!this.listeners?.size) this.followed.addEventListener('abort', this.onAbort, { once: true });
+    super.subscribe(listener);
+  }
+
+  override unsubscribe(listener: Listener): void {
+    super.unsubscribe(listener);
+    if (!this.listeners?.size) this.followed.removeEventListener('abort', this.onAbort);
+  }
+
+  private readonly onAbort = (): void => this.onCancel(this.followed.reason);
 }
 
 const bySignal = new WeakMap<AbortSignal, Source>();
 
 /** However many spawns and waits share a signal, it gets one listener. */
 export function sourceOf(signal: AbortSignal): Source {
-  const source = bySignal.get(signal) ?? follow(signal);
-  // An earlier listener may be what is calling.
-  if (signal.aborted) source.onCancel(signal.reason);
-  return source;
-}
-
-function follow(signal: AbortSignal): Source {
-  const source = new Source();
-  bySignal.set(signal, source);
-  signal.addEventListener('abort', () => source.onCancel(signal.reason), { once: true });
+  let source = bySignal.get(signal);
+  if (source === undefined) {
+    source = new Follower(signal);
+    bySignal.set(signal, source);
+  }
   return source;
 }

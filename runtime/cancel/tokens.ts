@@ -4,6 +4,7 @@ import { Phase } from '../../scheduler/task-table.js';
 import { QueueFullError, TimeoutError } from '../errors.js';
 import { Cell, TIMED_OUT } from './cell.js';
 import type { Reasons } from './reasons.js';
+import { shallowly } from './shallow.js';
 import type { Source } from './source.js';
 import { Token } from './token.js';
 
@@ -23,6 +24,7 @@ export class Tokens {
   constructor(
     private readonly member: Member,
     private readonly reasons: Reasons,
+    private readonly onFreed: () => void,
   ) {}
 
   /** A token that any of `sources` cancels. The caller must retain it. */
@@ -179,7 +181,8 @@ export class Tokens {
     this.reasons.free(reason);
     this.member.pool.release(cell.address);
     this.owned--;
-    this.detach(token);
+    shallowly(() => this.detach(token));
+    this.onFreed();
   }
 }
 

@@ -7,6 +7,7 @@ import { Latch } from '../latch.js';
 import type { Metrics } from '../metrics.js';
 import type { RuntimeOptions } from '../options.js';
 import type { Spawner } from '../spawning/spawner.js';
+import type { TaskHandle } from '../tasks/task-handle.js';
 import { disposeWorkerLocals } from '../worker-local.js';
 import { Admission } from './admission.js';
 import { Engine } from './engine.js';
@@ -25,8 +26,6 @@ interface Remains {
 export class Host extends Backend {
   readonly pollerBackend: string | undefined;
   private readonly admission: Admission | undefined;
-  /** Pending tasks of Pilfer's own, which do not count towards `maxPending`. */
-  private unlimited = 0;
   private state: Engine | Remains;
   private readonly started: Promise<void>;
   private readonly stopped = new Latch<Remains>();
@@ -85,18 +84,13 @@ export class Host extends Backend {
     return report;
   }
 
-  protected async spawnUnlimited(task: unknown, args: unknown[]): Promise<unknown> {
+  protected async spawnUnlimited(task: TaskHandle, args: unknown[]): Promise<unknown> {
     if (!(this.state instanceof Engine)) throw this.state.reason;
-    this.unlimited++;
-    try {
-      return await this.state.spawn(task, args);
-    } finally {
-      this.unlimited--;
-    }
+    return this.state.spawn(task.using({ isUnlimited: true }), args);
   }
 
   private get limited(): number {
-    return this.state instanceof Engine ? this.state.spawner.pending - this.unlimited : 0;
+    return this.state instanceof Engine ? this.state.spawner.pending - this.state.spawner.unlimited : 0;
   }
 
   private onPark(isQuiet: boolean): void {

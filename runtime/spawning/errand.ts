@@ -40,10 +40,17 @@ export class Errand {
   }
 
   dispatch(promise: Promise<unknown>): void {
-    const { strand, timeout, supervisor } = this.settings;
+    const { strand, timeout, supervisor, isUnlimited } = this.settings;
     if (supervisor !== undefined) supervisor.accepted++;
-    this.promise = promise;
+    if (isUnlimited) this.spawner.unlimited++;
     if (timeout !== undefined) this.token?.watchClock();
+    // A getter among the arguments may have cancelled it, before there was a promise to reject.
+    const isCancelled = this.token?.hasFired;
+    this.promise = promise;
+    if (isCancelled) {
+      this.spawner.withdraw(this.id);
+      return;
+    }
     if (strand === undefined) {
       this.queue();
       return;
@@ -76,6 +83,7 @@ export class Errand {
   }
 
   end(): void {
+    if (this.settings.isUnlimited && this.promise !== undefined && !this.hasEnded) this.spawner.unlimited--;
     this.hasEnded = true;
     if (this.cleanups !== undefined) for (const cleanup of this.cleanups) cleanup();
     this.token?.remove(this);

@@ -35,6 +35,8 @@ export class Spawner {
   readonly tokens: Tokens;
   /** Tasks that are waiting for their strand. */
   heldBack = 0;
+  /** Pending tasks that do not count towards `maxPending`. */
+  unlimited = 0;
   /** Set by the thread's pump, which must hear of changes that happen outside it. */
   wake: () => void = ignore;
   readonly member: Member;
@@ -51,7 +53,8 @@ export class Spawner {
     this.catalog = new Catalog(arena);
     this.payloads = new Payloads(arena, member.thread, courier);
     this.counters = new Counters(arena, member.thread);
-    this.tokens = new Tokens(member, new Reasons(arena, this.payloads.heap));
+    // A scope can free the last cell while the thread is parked, and only the pump reports that the thread is idle.
+    this.tokens = new Tokens(member, new Reasons(arena, this.payloads.heap), () => this.wake());
     this.packer = new Packer(this, member);
   }
 

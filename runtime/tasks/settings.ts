@@ -50,6 +50,8 @@ export interface Settings extends Omit<TaskOptions, 'signal'> {
   readonly wrappers: readonly Wrapper[];
   readonly supervisor: Supervisor | undefined;
   readonly worker: number | undefined;
+  /** It does not count towards `maxPending`. */
+  readonly isUnlimited: boolean;
   /** Takes the place of queueing the task: it must see to it that some worker releases it. */
   readonly arm: ((task: TaskId) => void) | undefined;
 }
@@ -66,6 +68,7 @@ export const NO_SETTINGS: Settings = {
   wrappers: [],
   supervisor: undefined,
   worker: undefined,
+  isUnlimited: false,
   arm: undefined,
 };
 
@@ -108,6 +111,7 @@ export function merge(settings: Settings, options: TaskOptions): Settings {
     wrappers: settings.wrappers,
     supervisor: settings.supervisor,
     worker: settings.worker,
+    isUnlimited: settings.isUnlimited,
     arm: settings.arm,
   };
 }

@@ -1,6 +1,7 @@
-import { AsyncLocalStorage } from 'node:async_hooks';
+import { AsyncLocalStorage, AsyncResource } from 'node:async_hooks';
 import { describe, registerHandle } from '../codec/handles.js';
 import { wrongType } from '../validate.js';
+import type { TaskFunction } from './definition.js';
 import { moduleUrl } from './task.js';
 import type { Wrapper } from './wrapper.js';
 
@@ -55,6 +56,19 @@ registerHandle<Values>('TaskLocals', (values) => new TaskLocals(values));
  */
 export function captureLocals(): Wrapper | undefined {
   return storages.size === 0 ? undefined : capture();
+}
+
+/**
+ * Tasks start in their worker's own context, where an `enterWith` would last into the next. Once a task-local has been
+ * declared, each call gets a context of its own.
+ *
+ * @internal
+ */
+export function isolate(fn: TaskFunction | undefined): TaskFunction | undefined {
+  if (fn === undefined || declaredIn.size === 0) return fn;
+  return function (this: unknown, ...args) {
+    return new AsyncResource('PilferTask').runInAsyncScope(() => fn.apply(this, args));
+  };
 }
 
 function capture(): Wrapper | undefined {

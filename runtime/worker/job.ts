@@ -1,4 +1,5 @@
 import type { Definition, TaskFunction } from '../tasks/definition.js';
+import { isolate } from '../tasks/task-local.js';
 
 /** A guess that lets a worker start four tasks of an unknown kind before it has seen what one costs. */
 const UNKNOWN_COST_MS = 0.5;
@@ -14,6 +15,6 @@ export class Job {
 
   constructor(definition: Definition) {
     this.definition = definition;
-    this.fn = definition.fn;
+    this.fn = isolate(definition.fn);
   }
 }

@@ -6,6 +6,7 @@ import { Counter } from '../metrics.js';
 import type { Spawner } from '../spawning/spawner.js';
 import type { Definition, TaskFunction } from '../tasks/definition.js';
 import type { TaskContext } from '../tasks/task.js';
+import { isolate } from '../tasks/task-local.js';
 import { callWrapped, type Wrapper } from '../tasks/wrapper.js';
 import { Body, ContextFlag, Outcome } from '../transport/body.js';
 import { writeOutcome } from '../transport/outcome.js';
@@ -152,7 +153,7 @@ export class Runner {
   }
 
   private callInContext(fn: TaskFunction, args: unknown[], flags: number, run: CancellableRun | undefined): unknown {
-    const context = run === undefined ? this.context : new Context(this.scheduler.thread, run.token);
+    const context = run === undefined ? this.context : new Context(this.scheduler.thread, run);
     const bare = () => call(fn, context, args);
     const wrappers = flags & ContextFlag.Wrapped ? (args.pop() as Wrapper[]) : undefined;
     const body = wrappers === undefined ? bare : () => callWrapped(wrappers, bare, args);
@@ -197,7 +198,7 @@ export class Runner {
   private learn(address: Address): Job {
     const definition = this.spawner.catalog.definitionAt(address);
     const job = this.jobs.get(definition) ?? new Job(definition);
-    job.fn ??= this.modules.findNow(definition);
+    job.fn ??= isolate(this.modules.findNow(definition));
     this.jobs.set(definition, job);
     this.jobsByAddress.set(address, job);
     return job;
@@ -214,7 +215,7 @@ export class Runner {
     this.waiting++;
     this.scheduler.addObstacle();
     try {
-      job.fn = await this.modules.find(job.definition);
+      job.fn = isolate(await this.modules.find(job.definition));
     } catch (error) {
       job.fn = () => {
         throw error;

@@ -150,9 +150,9 @@ test('a timeout counts neither time in the queue nor time before the result is c
 test('one signal shared by 100,000 spawns gets one listener', async (t) => {
   const runtime = runtimeFor(t, 2);
   const { signal } = new AbortController();
-  const results = await Promise.all(times(100_000, (index) => runtime.spawn(tasks.echo.with({ signal }), index)));
-  t.true(results.every((result, index) => result === index));
+  const promises = times(100_000, (index) => runtime.spawn(tasks.echo.with({ signal }), index));
   t.is(getEventListeners(signal, 'abort').length, 1);
+  t.true((await Promise.all(promises)).every((result, index) => result === index));
 });
 
 test('cancelled siblings cause no unhandled rejection, and a long timeout does not hold the process', async (t) => {
