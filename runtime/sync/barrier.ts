@@ -1,6 +1,7 @@
 import type { Memory } from '../../scheduler/memory.js';
 import { throwIfCancelled, type WaitOptions } from '../cancel/wait.js';
 import { checkNumber } from '../validate.js';
+import { Bell } from './bell.js';
 import { ready } from './budget.js';
 import { type Attempted, BLOCKED, Line, Waiter } from './line.js';
 import { Header, Primitive, registerPrimitive } from './state.js';
@@ -59,7 +60,7 @@ export class Barrier extends Primitive {
     checkNumber('The parties of a Barrier', parties, 1, ARRIVED_MASK + 1, true);
     super('Barrier', parties, Word.Words);
     this.#parties = parties;
-    this.#line = new Line(this.state, Word.Bell);
+    this.#line = new Line(new Bell(this.state, Word.Bell));
   }
 
   /** A cancelled wait no longer counts towards its round. */

@@ -9,12 +9,14 @@ const enum Sleepers {
   Some,
 }
 
-const POLLS_PER_CLOCK_READ = 16;
+/** Each look takes a cache line from the thread that is being waited for, and slows it. */
+const POLL_GAP_MS = 0.0002;
 const resolved = Promise.resolve();
 
-/** The waiters that one thread has at a bell. */
-export interface Listeners {
-  readonly isEmpty: boolean;
+/** A line of waiters on this thread. */
+export interface Listener {
+  /** Its index among the bell's listeners, while it is one. */
+  place: number;
   /** Lets those go on that can, and returns whether any did. */
   poll(): boolean;
 }
@@ -28,6 +30,8 @@ export interface Listeners {
  */
 export class Bell {
   private readonly memory: Memory;
+  /** One at most, but for a broadcast, which has a line for each subscriber. */
+  private readonly listeners: Listener[] = [];
   private isWatching = false;
   /** A wait cannot be withdrawn, so one left over serves the next. */
   private isArmed = false;
@@ -38,33 +42,49 @@ export class Bell {
   constructor(
     private readonly state: State,
     private readonly word: Address,
-    private readonly listeners: Listeners,
   ) {
     this.memory = state.memory;
-    if (!state.isShared) state.onShared.push(() => this.listen());
+    if (!state.isShared) state.onShared.push(() => this.watchSoon());
   }
 
   /** Call after publishing a change. */
   ring(): void {
     if (this.state.isShared) this.wakeSleepers();
     // Spinning cannot help when it is this thread that the waiters are waiting for.
-    if (!this.listeners.isEmpty && this.listeners.poll()) this.spinMs = 0;
+    if (this.poll()) this.spinMs = 0;
   }
 
-  /** Call when a waiter has joined. */
-  listen(): void {
-    if (this.isWatching || !this.state.isShared) return;
-    this.isWatching = true;
-    resolved.then(this.watch);
+  add(listener: Listener): void {
+    listener.place = this.listeners.push(listener) - 1;
+    this.watchSoon();
   }
 
-  /** Call when the last waiter has left. */
-  stopListening(): void {
-    if (!this.isAsleep) return;
+  remove(listener: Listener): void {
+    const last = this.listeners.pop() as Listener;
+    if (last !== listener) {
+      last.place = listener.place;
+      this.listeners[last.place] = last;
+    }
+    if (this.listeners.length > 0 || !this.isAsleep) return;
     this.isAsleep = false;
     keepAlive(this, false);
     // V8 would hold the wait, and through it the buffer, for ever.
     if (this.isArmed) this.wakeSleepers();
+  }
+
+  /** Backwards, since a listener that has been served removes itself. */
+  private poll(): boolean {
+    let progressed = false;
+    for (let place = this.listeners.length - 1; place >= 0; place--) {
+      if (this.listeners[place]?.poll()) progressed = true;
+    }
+    return progressed;
+  }
+
+  private watchSoon(): void {
+    if (this.isWatching || !this.state.isShared) return;
+    this.isWatching = true;
+    resolved.then(this.watch);
   }
 
   private wakeSleepers(): void {
@@ -75,18 +95,19 @@ export class Bell {
 
   private readonly watch = (): void => {
     this.isWatching = false;
-    const { listeners } = this;
-    if (listeners.isEmpty) return;
-    const progressed = listeners.poll() || this.spin() || this.sleep();
-    if (progressed && !listeners.isEmpty) this.listen();
+    if (this.listeners.length === 0) return;
+    const progressed = this.spin() || this.sleep();
+    if (progressed && this.listeners.length > 0) this.watchSoon();
   };
 
   private spin(): boolean {
-    this.idleSince = performance.now();
-    if (this.spinMs < MIN_SPIN_MS) return false;
-    do {
-      for (let poll = 0; poll < POLLS_PER_CLOCK_READ; poll++) if (this.listeners.poll()) return true;
-    } while (performance.now() < this.idleSince + this.spinMs);
+    let now = performance.now();
+    this.idleSince = now;
+    if (this.spinMs < MIN_SPIN_MS) return this.poll();
+    while (now < this.idleSince + this.spinMs) {
+      for (const due = now + POLL_GAP_MS; now < due; ) now = performance.now();
+      if (this.poll()) return true;
+    }
     return false;
   }
 
@@ -97,12 +118,12 @@ export class Bell {
     if (this.isArmed) return false;
     this.memory.store(this.word, Sleepers.Some);
     this.isArmed = this.memory.waitAsync(this.word, Sleepers.Some)?.then(this.onNotified) !== undefined;
-    return this.listeners.poll() || !this.isArmed;
+    return this.poll() || !this.isArmed;
   }
 
   private readonly onNotified = (): void => {
     this.isArmed = false;
-    if (this.listeners.isEmpty) return;
+    if (this.listeners.length === 0) return;
     this.spinMs = adaptSpin(this.spinMs, performance.now() - this.idleSince);
     this.watch();
   };

@@ -2,8 +2,8 @@ import { performance } from 'node:perf_hooks';
 import type { Memory } from '../../scheduler/memory.js';
 import { Encoder } from '../codec/encoder.js';
 import { ChannelClosedError, coded } from '../errors.js';
+import { Bell } from './bell.js';
 import { type Content, seal } from './letter.js';
-import { Line } from './line.js';
 import { Ring, Word } from './ring.js';
 import { type State, THIS_THREAD } from './state.js';
 
@@ -14,6 +14,7 @@ const enum Ending {
   Failed,
 }
 
+/** The senders' lock holds its holder's thread, negated if another thread wants to hear when it is free. */
 const NOBODY = 0;
 /** A sender holds the lock for one copy, so this many tries fail only if it has been descheduled. */
 const LOCK_TRIES = 64;
@@ -24,9 +25,10 @@ const PATIENCE_MS = 5000;
 /** Stands for the value after the last one of a closed ring. */
 export const END = Symbol('end');
 
-/** What a channel and a broadcast have in common: the sending end of a ring, its closing, and a line of readers. */
+/** What a channel and a broadcast have in common: the sending end of a ring, its closing, and its two bells. */
 export abstract class Conduit {
-  readonly readers: Line;
+  readonly messageBell: Bell;
+  readonly roomBell: Bell;
   protected readonly memory: Memory;
   protected readonly ring: Ring;
   private failure: { readonly error: unknown } | undefined = undefined;
@@ -37,14 +39,12 @@ export abstract class Conduit {
   ) {
     this.memory = state.memory;
     this.ring = new Ring(state, capacity);
-    this.readers = new Line(state, Word.MessageBell);
+    this.messageBell = new Bell(state, Word.MessageBell);
+    this.roomBell = new Bell(state, Word.RoomBell);
   }
 
   /** Called under the lock when the ring is full. Returns whether it no longer is. */
   protected abstract makeRoom(head: number): boolean;
-  protected afterUnlock(): void {
-    this.readers.bell.ring();
-  }
 
   get isClosed(): boolean {
     return this.memory.load(Word.Ending) !== Ending.Open;
@@ -86,6 +86,7 @@ export abstract class Conduit {
     } finally {
       this.unlock();
     }
+    this.roomBell.ring();
   }
 
   /** Whether nothing will ever come at `index`. The tail is read second, when it can no longer move. */
@@ -108,10 +109,12 @@ export abstract class Conduit {
   }
 
   private tryLock(): boolean {
-    for (let tries = 0; tries < LOCK_TRIES; tries++) {
-      if (this.memory.compareAndSet(Word.Sender, NOBODY, THIS_THREAD)) return true;
+    const { memory } = this;
+    for (let tries = 0; !memory.compareAndSet(Word.Sender, NOBODY, THIS_THREAD); tries++) {
+      const holder = tries < LOCK_TRIES ? NOBODY : memory.load(Word.Sender);
+      if (holder !== NOBODY && memory.compareAndSet(Word.Sender, holder, -Math.abs(holder))) return false;
     }
-    return false;
+    return true;
   }
 
   private lock(): void {
@@ -126,8 +129,9 @@ export abstract class Conduit {
   }
 
   private unlock(): void {
-    this.memory.store(Word.Sender, NOBODY);
-    this.afterUnlock();
+    const isWanted = this.memory.exchange(Word.Sender, NOBODY) < 0;
+    this.messageBell.ring();
+    if (isWanted) this.roomBell.ring();
   }
 }
 

@@ -1,10 +1,8 @@
 /** The one way in which anything here waits: in a line on its own thread, at a bell that all threads share. */
 
-import type { Address } from '../../scheduler/memory.js';
 import { throwIfCancelled, type WaitOptions, whenCancelled } from '../cancel/wait.js';
-import { Bell, type Listeners } from './bell.js';
+import type { Bell, Listener } from './bell.js';
 import { deliver, ready } from './budget.js';
-import type { State } from './state.js';
 
 export const BLOCKED = Symbol('blocked');
 export type Attempted<T> = T | typeof BLOCKED;
@@ -55,8 +53,8 @@ export abstract class Waiter<T = unknown> {
       return true;
     }
     if (value === BLOCKED) return false;
-    deliver(this.resolve as (value: unknown) => void, value);
     this.leave(true);
+    deliver(this.resolve as (value: unknown) => void, value);
     return true;
   }
 
@@ -84,19 +82,13 @@ export class Retry<T> extends Waiter<T> {
 }
 
 /** One thread's waiters for one thing, first in, first out. */
-export class Line implements Listeners {
-  readonly bell: Bell;
+export class Line implements Listener {
+  place = 0;
   first: Waiter | undefined = undefined;
   private last: Waiter | undefined = undefined;
   private isPolling = false;
 
-  constructor(state: State, word: Address) {
-    this.bell = new Bell(state, word, this);
-  }
-
-  get isEmpty(): boolean {
-    return this.first === undefined;
-  }
+  constructor(readonly bell: Bell) {}
 
   /** Does the operation now, or else as soon as it can be done, after those that came before it. */
   perform<T>(attempt: () => Attempted<T>, options: WaitOptions | undefined): Promise<T> {
@@ -119,7 +111,7 @@ export class Line implements Listeners {
     if (this.last === undefined) this.first = waiter;
     else this.last.next = waiter;
     this.last = waiter;
-    if (this.first === waiter) this.bell.listen();
+    if (this.first === waiter) this.bell.add(this);
   }
 
   remove(waiter: Waiter): void {
@@ -129,7 +121,7 @@ export class Line implements Listeners {
     if (next === undefined) this.last = previous;
     else next.previous = previous;
     waiter.previous = waiter.next = undefined;
-    if (this.first === undefined) this.bell.stopListening();
+    if (this.first === undefined) this.bell.remove(this);
   }
 
   poll(): boolean {

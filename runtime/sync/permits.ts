@@ -2,6 +2,7 @@ import type { Memory } from '../../scheduler/memory.js';
 import { throwIfCancelled, type WaitOptions } from '../cancel/wait.js';
 import { coded } from '../errors.js';
 import { wrongType } from '../validate.js';
+import { Bell } from './bell.js';
 import { ready } from './budget.js';
 import { type Attempted, BLOCKED, Line, Waiter } from './line.js';
 import { Seats, Word } from './seats.js';
@@ -76,7 +77,7 @@ export class Permits {
     readonly total: number,
   ) {
     this.memory = state.memory;
-    this.line = new Line(state, Word.Bell);
+    this.line = new Line(new Bell(state, Word.Bell));
     this.seats = new Seats(state.memory);
   }
 

@@ -6,7 +6,6 @@ import { Conduit, END } from './conduit.js';
 import { type Content, encode, Letter } from './letter.js';
 import { type Attempted, BLOCKED, Line, Waiter } from './line.js';
 import { Word } from './ring.js';
-import type { State } from './state.js';
 
 /** Encoding spends a value's `transfer` mark, which a send that did not happen must leave for the next try. */
 function restoreMark(value: unknown, transfers: readonly object[]): void {
@@ -39,12 +38,10 @@ class Sender extends Waiter<undefined> {
  * order. Between threads there is none, lest a message wait for a busy thread while another is idle.
  */
 export class Queue extends Conduit {
-  readonly senders: Line;
-
-  constructor(state: State, capacity: number) {
-    super(state, capacity);
-    this.senders = new Line(state, Word.RoomBell);
-  }
+  readonly senders = new Line(this.roomBell);
+  /** The indices as this thread last saw them. A claim fails if the head has moved, and the tail only ever grows. */
+  private head = 0;
+  private tail = 0;
 
   get size(): number {
     const head = this.memory.load(Word.Head);
@@ -87,26 +84,26 @@ export class Queue extends Conduit {
   take(): Attempted<unknown> {
     const { memory, ring } = this;
     for (;;) {
-      const head = memory.load(Word.Head);
-      if (head === memory.load(Word.Tail)) return this.endsAt(head) ? END : BLOCKED;
+      if (this.head === this.tail) {
+        this.head = memory.load(Word.Head);
+        this.tail = memory.load(Word.Tail);
+        if (this.head === this.tail) return this.endsAt(this.head) ? END : BLOCKED;
+      }
+      const { head } = this;
       const peeked = ring.peek(ring.slot(head));
-      if (!memory.compareAndSet(Word.Head, head, (head + 1) | 0)) continue;
+      const isClaimed = memory.compareAndSet(Word.Head, head, (head + 1) | 0);
+      this.head = isClaimed ? (head + 1) | 0 : this.tail;
+      if (!isClaimed) continue;
       try {
         return ring.open(peeked, head, 'collect');
       } finally {
-        this.senders.bell.ring();
+        this.roomBell.ring();
       }
     }
   }
 
   protected makeRoom(): boolean {
     return false;
-  }
-
-  protected override afterUnlock(): void {
-    super.afterUnlock();
-    // For the senders that found the lock taken.
-    this.senders.bell.ring();
   }
 
   private sendContent(value: unknown, content: Exclude<Content, Letter>, options?: WaitOptions): Promise<void> {

@@ -3,32 +3,36 @@
 import type { WaitOptions } from '../cancel/wait.js';
 import { ChannelClosedError } from '../errors.js';
 import { type Conduit, END } from './conduit.js';
-import { type Attempted, BLOCKED } from './line.js';
+import { type Attempted, BLOCKED, Line } from './line.js';
 
 export function drainedError(): ChannelClosedError {
   return new ChannelClosedError('The channel is closed, and has no more values');
 }
 
 export class Reading<T> {
+  readonly line: Line;
+
   /** `take` takes the next value, or gives `END`. */
   constructor(
     readonly conduit: Conduit,
     readonly take: () => Attempted<T | typeof END>,
-  ) {}
+  ) {
+    this.line = new Line(conduit.messageBell);
+  }
 
   recv(options: WaitOptions | undefined): Promise<T> {
-    return this.conduit.readers.perform(this.takeValue, options);
+    return this.line.perform(this.takeValue, options);
   }
 
   tryRecv(): { value: T } | undefined {
-    this.conduit.readers.poll();
+    this.line.poll();
     const value = this.takeValue();
     return value === BLOCKED ? undefined : { value };
   }
 
   values(options: WaitOptions | undefined): AsyncIterableIterator<T> {
     const iterator = {
-      next: () => this.conduit.readers.perform(this.takeResult, options),
+      next: () => this.line.perform(this.takeResult, options),
       [Symbol.asyncIterator]: () => iterator,
     };
     return iterator;

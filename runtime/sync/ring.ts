@@ -43,9 +43,17 @@ const enum Slot {
 }
 
 const AT_DEPOT = 0;
-/** Room for messages of 4 KiB each, up to 4 MiB in all. Guesses. */
-const SPILL_WORDS_PER_SLOT = 1 << 10;
-const MAX_SPILL_WORDS = 1 << 20;
+/**
+ * The spill ring has 4 KiB a slot up to 1 MiB, since it must be zeroed for each channel. A very long one has 64 bytes a
+ * slot, up to 64 MiB. Guesses.
+ */
+const enum Spill {
+  UsualPerSlot = 1 << 10,
+  UsualWords = 1 << 18,
+  LeastPerSlot = 1 << 4,
+  MostWords = 1 << 24,
+}
+
 /** Up to this many words, a loop beats a call into Node. */
 const SHORT_COPY = 64;
 
@@ -58,7 +66,9 @@ function slotsFor(capacity: number): number {
 }
 
 function spillFor(capacity: number): number {
-  return Math.min(slotsFor(capacity) * SPILL_WORDS_PER_SLOT, MAX_SPILL_WORDS);
+  const slots = slotsFor(capacity);
+  const usual = Math.min(slots * Spill.UsualPerSlot, Spill.UsualWords);
+  return Math.max(usual, Math.min(slots * Spill.LeastPerSlot, Spill.MostWords));
 }
 
 /** One more slot, after the others, is for the error that the ring is closed with. */
@@ -124,7 +134,7 @@ export class Ring {
   private writeToSpill(slot: Address, index: number, content: Exclude<Content, number>): boolean {
     const { memory, spillWords } = this;
     const { length } = content;
-    if (length > spillWords) return false;
+    if (length > Math.min(spillWords, Spill.UsualWords)) return false;
     const end = memory.get(Word.SpillEnd);
     const untilWrap = spillWords - (end & (spillWords - 1));
     const start = length <= untilWrap ? end : (end + untilWrap) | 0;

@@ -29,7 +29,7 @@ class Branch extends Waiter<Choice | typeof END> {
     private readonly index: number,
     private readonly reading: Reading<unknown>,
   ) {
-    super(reading.conduit.readers);
+    super(reading.line);
   }
 
   protected attempt(): Attempted<Choice | typeof END> {
@@ -101,7 +101,7 @@ function choose(readings: readonly Reading<unknown>[], options: WaitOptions | un
   const open: Reading<unknown>[] = [];
   for (let step = 0; step < readings.length; step++) {
     const index = (first + step) % readings.length;
-    const value = readings[index].conduit.readers.isClear() ? readings[index].take() : BLOCKED;
+    const value = readings[index].line.isClear() ? readings[index].take() : BLOCKED;
     if (value === BLOCKED) open.push(readings[index]);
     else if (value !== END) return ready({ index, value });
   }

@@ -1,6 +1,7 @@
 import { setTimeout } from 'node:timers';
 import { MessageChannel } from 'node:worker_threads';
 import { Memory } from '../../../scheduler/memory.js';
+import { weigh } from '../../transport/ballast.js';
 import type { Sealed } from '../letter.js';
 import { Header } from '../state.js';
 import type { Census, Connection } from './protocol.js';
@@ -30,7 +31,7 @@ export class Shelves {
   constructor(private readonly connections: ReadonlySet<Connection>) {}
 
   of(ring: string, buffer: SharedArrayBuffer): Map<number, Sealed> {
-    const shelf = this.shelves.get(ring) ?? { memory: new Memory(buffer), messages: new Map() };
+    const shelf = this.shelves.get(ring) ?? { memory: new Memory(weigh(buffer)), messages: new Map() };
     this.shelves.set(ring, shelf);
     this.scheduleCensus();
     return shelf.messages;
@@ -41,8 +42,7 @@ export class Shelves {
   }
 
   delete(ring: string, index: number): void {
-    const messages = this.shelves.get(ring)?.messages;
-    if (messages?.delete(index) && messages.size === 0) this.shelves.delete(ring);
+    this.shelves.get(ring)?.messages.delete(index);
   }
 
   /** A thread has answered the census, or has gone. */
@@ -58,7 +58,10 @@ export class Shelves {
   }
 
   private beginCensus(): void {
-    for (const [ring, { memory }] of this.shelves) this.unclaimed.set(ring, memory.load(Header.Arrivals));
+    for (const [ring, { memory, messages }] of this.shelves) {
+      if (messages.size === 0) this.shelves.delete(ring);
+      else this.unclaimed.set(ring, memory.load(Header.Arrivals));
+    }
     const census: Census = { kind: 'census', rings: [...this.unclaimed.keys()] };
     for (const connection of this.connections) {
       this.unheard.add(connection);
