@@ -1,10 +1,12 @@
 import type { Workload } from '../workload.js';
 import { coarse, fine } from './arithmetic.js';
 import { inScope, withSignal } from './cancellable.js';
+import { channel } from './channel.js';
 import { firstResult, idle, pending } from './footprint.js';
 import { fib, skynet } from './fork-join.js';
 import { clustered, scattered } from './io-then-cpu.js';
 import { move, noop, object, roundTrip, string } from './messages.js';
+import { mutex } from './mutex.js';
 
 export const workloads: Record<string, Workload> = {
   noop,
@@ -15,6 +17,8 @@ export const workloads: Record<string, Workload> = {
   move,
   fib,
   skynet,
+  channel,
+  mutex,
   'io-then-cpu-clustered': clustered,
   'io-then-cpu-scattered': scattered,
   coarse,

@@ -11,7 +11,10 @@ import (
 	"time"
 )
 
-const fanOut = 10
+const (
+	fanOut   = 10
+	capacity = 1024
+)
 
 func fib(n int, out chan<- int) {
 	if n < 2 {
@@ -41,6 +44,21 @@ func skynet(size, first int, out chan<- int) {
 	out <- sum
 }
 
+func channel(count int, out chan<- int) {
+	values := make(chan int, capacity)
+	go func() {
+		for value := 0; value < count; value++ {
+			values <- value
+		}
+		close(values)
+	}()
+	sum := 0
+	for value := range values {
+		sum += value
+	}
+	out <- sum
+}
+
 func run(workload string, size int) int {
 	out := make(chan int, 1)
 	switch workload {
@@ -48,6 +66,8 @@ func run(workload string, size int) int {
 		go fib(size, out)
 	case "skynet":
 		go skynet(size, 0, out)
+	case "channel":
+		go channel(size, out)
 	default:
 		log.Fatalf("unknown workload %s", workload)
 	}

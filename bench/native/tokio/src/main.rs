@@ -1,9 +1,10 @@
 //! Usage: bench-tokio <workload> <size> <threads>
 
 use std::{env, fs, time::Instant};
-use tokio::{runtime::Builder, task::JoinHandle};
+use tokio::{runtime::Builder, sync::mpsc, task::JoinHandle};
 
 const FAN_OUT: u64 = 10;
+const CAPACITY: usize = 1024;
 
 // Returning the handle lets these recurse without boxing their futures.
 fn fib(n: u64) -> JoinHandle<u64> {
@@ -33,10 +34,27 @@ fn skynet(size: u64, first: u64) -> JoinHandle<u64> {
     })
 }
 
+fn channel(count: u64) -> JoinHandle<u64> {
+    let (sender, mut receiver) = mpsc::channel(CAPACITY);
+    tokio::spawn(async move {
+        for value in 0..count {
+            sender.send(value).await.unwrap();
+        }
+    });
+    tokio::spawn(async move {
+        let mut sum = 0;
+        while let Some(value) = receiver.recv().await {
+            sum += value;
+        }
+        sum
+    })
+}
+
 async fn run(workload: &str, size: u64) -> u64 {
     let root = match workload {
         "fib" => fib(size),
         "skynet" => skynet(size, 0),
+        "channel" => channel(size),
         _ => panic!("unknown workload {workload}"),
     };
     root.await.unwrap()
