@@ -14,6 +14,8 @@ const POLLS_PER_CLOCK_READ = 8;
 
 const resolved = Promise.resolve();
 const { nextTick } = process;
+/** Made at load, since a pump may be made by a spawn that has task-locals or is in a scope. */
+const rootContext = new AsyncResource('Pilfer');
 
 /** Spin for longer if that would have saved the last park, and for less if not. */
 export function adaptSpin(spinMs: number, idleMs: number): number {
@@ -32,7 +34,6 @@ export abstract class Pump {
   protected stopped = false;
   /** The clock at the start of the current step. */
   protected now = 0;
-  private readonly rootContext = new AsyncResource('Pilfer');
   /** Those who have yielded since the last turn, and those who did before it. */
   private yielding: Latch<void> | undefined = undefined;
   private yielded: Latch<void> | undefined = undefined;
@@ -65,7 +66,7 @@ export abstract class Pump {
     if (this.awake) return;
     this.unpark();
     // Otherwise the caller's `AsyncLocalStorage` values would pass to every task started from here on.
-    this.rootContext.runInAsyncScope(this.afterMicrotasks, this);
+    rootContext.runInAsyncScope(this.afterMicrotasks, this);
   }
 
   /** Resolves after a turn of the event loop, and then a slice of other work or as much of it as there is. */

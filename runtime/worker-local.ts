@@ -1,6 +1,7 @@
 import { Global } from './arena.js';
 import { outsideFrames } from './cancel/ambient.js';
 import { internalTask } from './tasks/task.js';
+import { outsideLocals } from './tasks/task-local.js';
 import { thisWorker } from './this-worker.js';
 import { wrongType } from './validate.js';
 
@@ -25,8 +26,8 @@ export function workerLocal<T>(init: () => T, dispose?: (value: Awaited<T>) => u
   let made: { readonly value: T } | undefined;
 
   function make(): { readonly value: T } {
-    // It outlives the task that happens to ask first, so it must not be cancelled with that task.
-    const value = outsideFrames(init);
+    // It outlives the task that happens to ask first, so it must neither be cancelled with it nor keep its locals.
+    const value = outsideFrames(() => outsideLocals(init));
     const settled = Promise.resolve(value);
     settled.catch(() => {
       made = undefined;

@@ -71,6 +71,12 @@ export function isolate(fn: TaskFunction | undefined): TaskFunction | undefined 
   };
 }
 
+/** @internal */
+export function outsideLocals<T>(body: () => T): T {
+  const cleared = [...storages.keys()].flatMap((key) => [key, undefined]);
+  return new TaskLocals(cleared).around(body, []) as T;
+}
+
 function capture(): Wrapper | undefined {
   const values: unknown[] = [];
   for (const [key, storage] of storages) {

@@ -154,7 +154,11 @@ export class Runner {
 
   private callInContext(fn: TaskFunction, args: unknown[], flags: number, run: CancellableRun | undefined): unknown {
     const context = run === undefined ? this.context : new Context(this.scheduler.thread, run);
-    const bare = () => call(fn, context, args);
+    const bare = () => {
+      const result = call(fn, context, args);
+      // A lazy thenable, such as a query builder, does its work in `then`, which must be in the task's context too.
+      return isThenable(result) ? Promise.resolve(result) : result;
+    };
     const wrappers = flags & ContextFlag.Wrapped ? (args.pop() as Wrapper[]) : undefined;
     const body = wrappers === undefined ? bare : () => callWrapped(wrappers, bare, args);
     return run === undefined ? body() : run.start(body);

@@ -1,6 +1,6 @@
 import { getEventListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { scope, spawn, task, taskLocal } from 'pilfer';
+import { scope, spawn, task, taskLocal, workerLocal } from 'pilfer';
 import { arrive, GIVE_UP_MS, until } from '../runtime/fixtures/rendezvous.js';
 
 const NEVER = { timeout: 2 * GIVE_UP_MS };
@@ -21,9 +21,20 @@ export const leaveListener = task(import.meta, function () {
   return getEventListeners(this.signal, 'abort').length;
 });
 
-const user = taskLocal(import.meta);
+export const user = taskLocal(import.meta);
 export const replaceUser = task(import.meta, (name) => {
   const previous = user.getStore();
   user.enterWith(name);
   return previous;
 });
+
+export const userInThenable = task(import.meta, () => ({
+  // biome-ignore lint/suspicious/noThenProperty: a thenable is what is being tested.
+  then: (resolve) => resolve(user.getStore()),
+}));
+
+const resource = workerLocal(
+  () => ({ user: user.getStore() }),
+  () => {},
+);
+export const userOfResource = task(import.meta, () => resource.get().user);

@@ -130,3 +130,18 @@ test('the end of an onEachWorker task makes no room under maxPending', async (t)
   arrive(gate);
   t.deepEqual(await Promise.all([first, second]), ['opened', 2]);
 });
+
+test('a thenable that a task returns runs with its task-locals', async (t) => {
+  t.is(await lifetime.user.run('ada', () => runtimeFor(t, 1).spawn(lifetime.userInThenable)), 'ada');
+});
+
+test('a workerLocal is made without the task-locals of the task that asks first', async (t) => {
+  t.is(await lifetime.user.run('ada', () => runtimeFor(t, 1).spawn(lifetime.userOfResource)), undefined);
+});
+
+test('a runtime closes whatever task-locals it was started with', async (t) => {
+  const runtime = runtimeFor(t, 1);
+  await lifetime.user.run({ uncopyable() {} }, () => runtime.ready());
+  await runtime.spawn(lifetime.userOfResource);
+  t.deepEqual(await runtime.close(), { abandoned: [] });
+});
