@@ -10,6 +10,10 @@ export function median(values: number[]): number {
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
 }
 
+export function percentile(values: number[], percent: number): number {
+  return Float64Array.from(values).sort()[Math.ceil((values.length * percent) / 100) - 1];
+}
+
 export function summarize(values: number[]): Summary {
   return { median: median(values), min: Math.min(...values), max: Math.max(...values), values };
 }

@@ -7,6 +7,8 @@ import { fib, skynet } from './fork-join.js';
 import { clustered, scattered } from './io-then-cpu.js';
 import { move, noop, object, roundTrip, string } from './messages.js';
 import { mutex } from './mutex.js';
+import { bulk, connections, handOff, tcp } from './tcp.js';
+import { idleMemory, idleSpeed } from './tcp-idle.js';
 
 export const workloads: Record<string, Workload> = {
   noop,
@@ -27,4 +29,10 @@ export const workloads: Record<string, Workload> = {
   pending,
   idle,
   'first-result': firstResult,
+  tcp,
+  'tcp-hand-off': handOff,
+  'tcp-bulk': bulk,
+  'tcp-connect': connections,
+  'tcp-idle-memory': idleMemory,
+  'tcp-idle-speed': idleSpeed,
 };
