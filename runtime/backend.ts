@@ -48,7 +48,8 @@ export abstract class Backend {
     return this.spawnUnlimited(task.using({ arm: (token) => arm(this.poller(), token) }), args);
   }
 
-  private poller(): number {
+  /** The id of the shared poller, which is made on first use. */
+  poller(): number {
     const { arena, member } = this.spawner;
     const address = arena.global(Global.Poller);
     if (arena.memory.load(address) === 0) {

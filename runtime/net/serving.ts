@@ -1,72 +1,61 @@
 /** Turns readiness into tasks that any worker can take. */
 
-import { describe, registerHandle } from '../codec/handles.js';
+import { NULL } from '../../scheduler/memory.js';
+import type { TaskId } from '../../scheduler/task-table.js';
 import { QueueFullError, RuntimeClosedError, WorkerCrashedError } from '../errors.js';
 import { addon, Flag, Result, Trigger } from '../poller/addon.js';
 import { check, codeOf } from '../poller/system-error.js';
-import { backendFor } from '../spawn.js';
+import { backendFor, currentBackend } from '../spawn.js';
+import type { Observer } from '../spawning/spawner.js';
 import { internalTask } from '../tasks/task.js';
 import type { TaskHandle } from '../tasks/task-handle.js';
-import type { Wrapper } from '../tasks/wrapper.js';
+import { thisWorker } from '../this-worker.js';
 import { acceptFrom, backOff } from './accepting.js';
 import { driver } from './driver.js';
 import { report } from './failures.js';
+import { served, servedArguments } from './served.js';
 import { release } from './shared-poller.js';
-import { Socket } from './socket.js';
-import { Transit } from './transit.js';
+import type { Description } from './socket.js';
 
 /** Enough to spread the cost of a task, few enough that other work gets its turn. A guess. */
 const ACCEPTS_PER_TASK = 32;
 
-/** Closes a task's socket when the task ends. Nobody receives its result, so that is dropped. */
-class Closing implements Wrapper {
-  [describe](): readonly [string, undefined] {
-    return ['Served', undefined];
-  }
-
-  around(call: () => unknown, args: unknown[]): unknown {
-    const socket = args.find((argument) => argument instanceof Socket) as Socket;
-    // The runtime closed while it was waiting.
-    if (socket.closed) return undefined;
-    try {
-      return Promise.resolve(call()).then(closeAfterWrites.bind(socket), closeAndThrow.bind(socket));
-    } catch (error) {
-      return closeAndThrow.call(socket, error);
-    }
-  }
-}
-
-// Bound functions are smaller than closures, and every idle connection holds these.
-function closeAfterWrites(this: Socket): void {
-  if (!this.closed) this.afterWrites(() => this.close());
-}
-
-function closeAndThrow(this: Socket, error: unknown): never {
-  this.close();
-  throw error;
-}
-
-const closing = new Closing();
-registerHandle('Served', () => closing);
-
-const servedForms = new WeakMap<TaskHandle, TaskHandle>();
-
-/** A connection outlives the task that hands it on, so it is not cancelled with that task. */
-function served(task: TaskHandle): TaskHandle {
-  let form = servedForms.get(task);
-  if (form === undefined) {
-    form = task.using({ isShielded: true }).wrappedIn(closing);
-    servedForms.set(task, form);
-  }
-  return form;
+function arm(poller: number, handle: number, token: TaskId): void {
+  const result = addon().arm(poller, handle, Flag.Readable, Trigger.Once, token);
+  if (result === Result.Stale) throw new RuntimeClosedError('The runtime or the listener has been closed');
+  check(result, 'poll');
 }
 
 function spawnWhenReadable(handle: number, task: TaskHandle, args: unknown[]): Promise<unknown> {
-  return backendFor(task).spawnWhenReady(task, args, (poller, token) => {
-    const result = addon().arm(poller, handle, Flag.Readable, Trigger.Once, token);
-    if (result === Result.Stale) throw new RuntimeClosedError('The runtime or the listener has been closed');
-    check(result, 'poll');
-  });
+  return backendFor(task).spawnWhenReady(task, args, (poller, token) => arm(poller, handle, token));
+}
+
+let observed: { readonly origin: number; readonly observer: Observer } | undefined;
+
+function observerFor(origin: number): Observer {
+  if (observed?.origin !== origin) {
+    const onFailure = (error: unknown) => report(origin, error);
+    observed = { origin, observer: (outcome) => (outcome as Promise<never> | undefined)?.catch(onFailure) };
+  }
+  return observed.observer;
+}
+
+/**
+ * The usual case, a plain task on a worker, needs no promise, so an idle connection holds nothing but its task's
+ * record. Returns false in any other.
+ */
+function dispatchLightly(task: TaskHandle, args: unknown[], handle: number, origin: number, waits: boolean): boolean {
+  const worker = thisWorker.current;
+  const token = worker?.hold(task, args, observerFor(origin)) ?? NULL;
+  if (worker === undefined || token === NULL) return false;
+  try {
+    if (waits) arm(currentBackend().poller(), handle, token);
+    else worker.release(token);
+  } catch (error) {
+    worker.spawner.withdraw(token);
+    throw error;
+  }
+  return true;
 }
 
 /** A socket that has reached its task has a new handle by now, and is not affected. */
@@ -76,15 +65,17 @@ function giveUp(handle: number, origin: number, error: unknown): void {
 }
 
 /** Starts `task` on a released connection, now or when it is readable. */
-export function dispatch(task: TaskHandle, connection: Transit, rest: unknown[], waits: boolean): void {
-  const [handle, origin] = connection.description;
-  const onFailure = (error: unknown) => giveUp(handle, origin, error);
-  const args = [connection, ...rest];
+export function dispatch(task: TaskHandle, connection: Description, rest: unknown[], waits: boolean): void {
+  const [handle, origin] = connection;
   try {
-    const form = served(task);
-    (waits ? spawnWhenReadable(handle, form, args) : backendFor(form).spawn(form, args)).catch(onFailure);
+    const args = servedArguments(connection, rest);
+    if (dispatchLightly(served(task), args, handle, origin, waits)) return;
+    // A connection outlives the task that hands it on, so it is not cancelled with that task.
+    const form = served(task).using({ isShielded: true });
+    const ended = waits ? spawnWhenReadable(handle, form, args) : backendFor(form).spawn(form, args);
+    ended.catch(giveUp.bind(undefined, handle, origin));
   } catch (error) {
-    onFailure(error);
+    giveUp(handle, origin, error);
   }
 }
 
@@ -112,7 +103,7 @@ const acceptBatch = internalTask(
         const handle = acceptFrom(listener);
         if (handle === undefined) break;
         release(handle);
-        dispatch(task, new Transit([handle, origin, undefined]), [], false);
+        dispatch(task, [handle, origin, undefined], [], false);
       }
     } catch (error) {
       if (codeOf(error) === 'ERR_SOCKET_CLOSED') return;

@@ -18,8 +18,10 @@ import { applyOptions, checkBoolean, checkPositive, SOCKET, type SocketOptions }
 import { Resource } from './resource.js';
 import { dispatch } from './serving.js';
 import { toStream } from './stream.js';
-import { type Description, Transit } from './transit.js';
 import { Write } from './write.js';
+
+/** @internal */
+export type Description = readonly [handle: number, origin: number, unread: Buffer | undefined];
 
 export interface ReadUntilOptions extends WaitOptions {
   /** The longest piece allowed, its delimiter included. Default: 1 MiB. */
@@ -172,7 +174,7 @@ export class Socket extends Resource implements AsyncIterable<Buffer> {
     }
     this.afterWrites(() => {
       endpoint.release();
-      dispatch(task, new Transit(this.description()), args, this.inbox.unread === undefined);
+      dispatch(task, this.description(), args, this.inbox.unread === undefined);
     });
     endpoint.state = State.Moved;
   }

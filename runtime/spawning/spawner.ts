@@ -18,7 +18,8 @@ import { Payloads } from '../transport/payloads.js';
 import { Errand } from './errand.js';
 import { Cancelled, Packer } from './packer.js';
 
-type Resolve = (value: unknown) => void;
+/** Takes a task's result, or a rejected promise. A promise's own `resolve` is one. */
+export type Observer = (outcome: unknown) => void;
 
 /** Few enough that the spawns which these results prompt reach the workers before they run dry. A guess. */
 const RESULTS_PER_BATCH = 64;
@@ -42,7 +43,7 @@ export class Spawner {
   readonly member: Member;
   private readonly packer: Packer;
   /** These three are indexed by ticket. `resolve` can reject as well, which saves keeping a second closure. */
-  private readonly resolvers: (Resolve | undefined)[] = [];
+  private readonly resolvers: (Observer | undefined)[] = [];
   private readonly tasks: (TaskHandle | undefined)[] = [];
   private readonly errands: (Errand | undefined)[] = [];
 
@@ -86,13 +87,10 @@ export class Spawner {
       return this.refuse(id, error);
     }
 
-    const ticket = member.table.ticket(id);
-    if (ticket >= this.resolvers.length) this.grow();
+    const ticket = this.enrol(id, task);
     const promise = new Promise((resolve) => {
       this.resolvers[ticket] = resolve;
     });
-    this.tasks[ticket] = task;
-    this.counters.add(Counter.Spawned, 1);
     if (errand === undefined) {
       member.submit(id);
     } else {
@@ -100,6 +98,27 @@ export class Spawner {
       errand.dispatch(promise);
     }
     return promise;
+  }
+
+  /**
+   * Fills a record that waits to be released, with no promise and outside any cancellation. Returns `NULL` unless the
+   * task is plain and its arguments are small integers.
+   */
+  hold(task: TaskHandle, args: unknown[], observer: Observer): TaskId {
+    if (!task.isPlain || captureLocals() !== undefined) return NULL;
+    const { memory, pool, table } = this.member;
+    const job = this.catalog.addressOf(task.definition);
+    const id = pool.allocate();
+    if (id === NULL) return NULL;
+    if (!this.payloads.writeIntegers(id, args)) {
+      pool.release(id);
+      return NULL;
+    }
+    memory.set(id + Body.Job, job);
+    memory.set(id + Body.Context, 0);
+    this.resolvers[this.enrol(id, task)] = observer;
+    table.keepBack(id, Phase.Waiting);
+    return id;
   }
 
   /** Settles some of the tasks that have finished on other threads. Returns whether there were any. */
@@ -160,10 +179,10 @@ export class Spawner {
     resolve(Promise.reject(reason));
   }
 
-  /** Frees a cancelled task that no worker will see. */
+  /** Frees a task that no worker will see, and whose spawner has been told why. */
   withdraw(id: TaskId): void {
     this.payloads.discard(id);
-    this.settle(id, false, undefined);
+    this.settle(id, true, undefined);
     this.wake();
   }
 
@@ -208,6 +227,15 @@ export class Spawner {
 
   protected definitionOf(id: TaskId): Definition | undefined {
     return this.tasks[this.member.table.ticket(id)]?.definition;
+  }
+
+  /** Returns the task's ticket. */
+  private enrol(id: TaskId, task: TaskHandle): number {
+    const ticket = this.member.table.ticket(id);
+    if (ticket >= this.resolvers.length) this.grow();
+    this.tasks[ticket] = task;
+    this.counters.add(Counter.Spawned, 1);
+    return ticket;
   }
 
   private refuse(id: TaskId, error: unknown): Promise<unknown> {

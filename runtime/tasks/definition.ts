@@ -24,7 +24,20 @@ export interface Exported {
 /** Stands for the module of Pilfer's own tasks. */
 export const INTERNAL = 'pilfer:';
 
-export type Locator = Declared | Exported;
+export type Locator = (Declared | Exported) & {
+  /** Names what the worker puts around the function, once, to change how it is called. */
+  readonly adapter?: string;
+};
+
+const adapters = new Map<string, (fn: TaskFunction) => TaskFunction>();
+
+export function registerAdapter(name: string, adapt: (fn: TaskFunction) => TaskFunction): void {
+  adapters.set(name, adapt);
+}
+
+export function adapted({ adapter }: Locator, fn: TaskFunction): TaskFunction {
+  return adapter === undefined ? fn : (adapters.get(adapter)?.(fn) ?? fn);
+}
 
 export class Definition {
   readonly locator: Locator;

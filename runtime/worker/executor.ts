@@ -8,7 +8,8 @@ import type { Arena } from '../arena.js';
 import { coded } from '../errors.js';
 import { Counter } from '../metrics.js';
 import { Pump } from '../pump.js';
-import type { Spawner } from '../spawning/spawner.js';
+import type { Observer, Spawner } from '../spawning/spawner.js';
+import type { TaskHandle } from '../tasks/task-handle.js';
 import type { Modules } from './modules.js';
 import { Network } from './network.js';
 import { Pacer } from './pacer.js';
@@ -85,6 +86,17 @@ export class Executor extends Pump {
     }
     if (!this.activity.raised) this.activity.toggle();
     return this.spawner.spawn(task, args);
+  }
+
+  /** See `Spawner.hold`. The caller does not wait for the task. */
+  hold(task: TaskHandle, args: unknown[], observer: Observer): TaskId {
+    this.wake();
+    if (!this.activity.raised) this.activity.toggle();
+    return this.spawner.hold(task, args, observer);
+  }
+
+  release(task: TaskId): void {
+    this.scheduler.release(task);
   }
 
   protected work(): boolean {

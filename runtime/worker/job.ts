@@ -1,4 +1,4 @@
-import type { Definition, TaskFunction } from '../tasks/definition.js';
+import { adapted, type Definition, type TaskFunction } from '../tasks/definition.js';
 import { isolate } from '../tasks/task-local.js';
 
 /** A guess that lets a worker start four tasks of an unknown kind before it has seen what one costs. */
@@ -15,6 +15,11 @@ export class Job {
 
   constructor(definition: Definition) {
     this.definition = definition;
-    this.fn = isolate(definition.fn);
+    this.fn = undefined;
+    this.provide(definition.fn);
+  }
+
+  provide(fn: TaskFunction | undefined): void {
+    this.fn ??= isolate(fn && adapted(this.definition.locator, fn));
   }
 }

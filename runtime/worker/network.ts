@@ -77,12 +77,13 @@ export class Network implements Poller {
   }
 
   private readonly onReady = (task: TaskId): void => {
+    // Not before: another watcher may have taken all that there was.
+    this.wake();
     this.foundAt = this.polledAt;
     this.scheduler.release(task);
   };
 
   private readonly onEvents = (): void => {
-    this.wake();
     this.polledAt = 0;
     this.poll();
   };

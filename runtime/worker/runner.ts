@@ -6,7 +6,6 @@ import { Counter } from '../metrics.js';
 import type { Spawner } from '../spawning/spawner.js';
 import type { Definition, TaskFunction } from '../tasks/definition.js';
 import type { TaskContext } from '../tasks/task.js';
-import { isolate } from '../tasks/task-local.js';
 import { callWrapped, type Wrapper } from '../tasks/wrapper.js';
 import { Body, ContextFlag, Outcome } from '../transport/body.js';
 import { writeOutcome } from '../transport/outcome.js';
@@ -202,7 +201,7 @@ export class Runner {
   private learn(address: Address): Job {
     const definition = this.spawner.catalog.definitionAt(address);
     const job = this.jobs.get(definition) ?? new Job(definition);
-    job.fn ??= isolate(this.modules.findNow(definition));
+    job.provide(this.modules.findNow(definition));
     this.jobs.set(definition, job);
     this.jobsByAddress.set(address, job);
     return job;
@@ -219,11 +218,11 @@ export class Runner {
     this.waiting++;
     this.scheduler.addObstacle();
     try {
-      job.fn = isolate(await this.modules.find(job.definition));
+      job.provide(await this.modules.find(job.definition));
     } catch (error) {
-      job.fn = () => {
+      job.provide(() => {
         throw error;
-      };
+      });
     }
     this.waiting--;
     this.scheduler.removeObstacle();

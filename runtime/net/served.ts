@@ -1,0 +1,60 @@
+/**
+ * How a connection reaches the task that serves it: as a few numbers after the task's other arguments, which cost a
+ * fraction of what a handle does.
+ */
+
+import { addon } from '../poller/addon.js';
+import { intern, registerAdapter, type TaskFunction } from '../tasks/definition.js';
+import { TaskHandle } from '../tasks/task-handle.js';
+import { type Description, Socket } from './socket.js';
+
+/** A native handle has 53 bits, and a small integer 30. */
+const LOW = 2 ** 30;
+const TRAILER = 5;
+
+export function servedArguments([handle, origin, unread]: Description, rest: readonly unknown[]): unknown[] {
+  return [...rest, rest.length, unread ?? 0, handle % LOW, Math.floor(handle / LOW), origin];
+}
+
+const servedForms = new WeakMap<TaskHandle, TaskHandle>();
+
+/** The same task, taking `servedArguments`. */
+export function served(task: TaskHandle): TaskHandle {
+  let form = servedForms.get(task);
+  if (form === undefined) {
+    const definition = intern({ ...task.definition.locator, adapter: 'served' });
+    form = new TaskHandle(definition, task.bindings, task.leading, task.settings);
+    servedForms.set(task, form);
+  }
+  return form;
+}
+
+// The socket closes when its task ends. Nobody receives the result, so that is dropped.
+registerAdapter('served', (fn: TaskFunction) => {
+  return function (this: unknown, ...all: unknown[]) {
+    const end = all.length - TRAILER;
+    const handle = (all[end + 2] as number) + (all[end + 3] as number) * LOW;
+    const socket = new Socket(addon().adopt(handle), all[end + 4] as number, (all[end + 1] || undefined) as Buffer);
+    // The runtime closed while it was waiting.
+    if (socket.endpoint.handle < 0) return undefined;
+    // Bound arguments come first.
+    const at = end - (all[end] as number);
+    const args = end === 0 ? [socket] : [...all.slice(0, at), socket, ...all.slice(at, end)];
+    try {
+      const result = Promise.resolve(Reflect.apply(fn, this, args));
+      return result.then(closeAfterWrites.bind(socket), closeAndThrow.bind(socket));
+    } catch (error) {
+      return closeAndThrow.call(socket, error);
+    }
+  };
+});
+
+// Bound functions are smaller than closures, and every idle connection holds these.
+function closeAfterWrites(this: Socket): void {
+  if (!this.closed) this.afterWrites(() => this.close());
+}
+
+function closeAndThrow(this: Socket, error: unknown): never {
+  this.close();
+  throw error;
+}
