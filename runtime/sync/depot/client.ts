@@ -53,7 +53,9 @@ class DepotClient {
     private readonly line: DepotLine,
     private farEnd: Connection | undefined,
   ) {
-    this.port = new ReplyPort(line.port, new Memory(line.replies), WORD, ({ rings }) => {
+    const replies = new Memory(line.replies);
+    replies.store(WORD, 1);
+    this.port = new ReplyPort(line.port, replies, WORD, ({ rings }) => {
       this.post({ kind: 'holding', rings: rings.filter(isHeldHere) });
     });
     this.summons = new Memory(line.summons);

@@ -12,7 +12,7 @@ import { Shelves } from './shelves.js';
  */
 export class Depot {
   private readonly connections = new Set<Connection>();
-  private readonly shelves = new Shelves(this.connections);
+  private readonly shelves = new Shelves(() => this.threads());
   private readonly declarations = new Map<string, Declaration>();
   /** For each name that is not yet declared, the thread that is creating its value, then those that are waiting. */
   private readonly claims = new Map<string, Connection[]>();
@@ -55,11 +55,19 @@ export class Depot {
     }
   }
 
+  private catchUp(): void {
+    for (const from of this.connections) drain(from.port, (message: ToDepot) => this.handle(from, message));
+  }
+
+  /** A line that no thread has taken up holds nothing, and would never answer. */
+  private threads(): Connection[] {
+    this.catchUp();
+    return [...this.connections].filter(({ replies }) => new Memory(replies).load(WORD) !== 0);
+  }
+
   private retrieve(from: Connection, how: 'collect' | 'read' | 'discard', ring: string, index: number): void {
     // A message is posted before its index is published, so if it is not here it is waiting on one of the ports.
-    if (this.shelves.get(ring, index) === undefined) {
-      for (const other of this.connections) drain(other.port, (message: ToDepot) => this.handle(other, message));
-    }
+    if (this.shelves.get(ring, index) === undefined) this.catchUp();
     const sealed = this.shelves.get(ring, index);
     if (how !== 'read') this.shelves.delete(ring, index);
     if (how !== 'discard') reply(from, sealed, how === 'collect' && sealed ? [sealed.body, ...sealed.transfers] : []);

@@ -10,7 +10,7 @@ export interface Declaration {
 /** One end of a thread's connection to the depot. */
 export interface Connection {
   readonly port: MessagePort;
-  /** One word, which the depot increments with each reply. */
+  /** One word, which is zero until a thread has taken the line up, and which the depot increments with each reply. */
   readonly replies: SharedArrayBuffer;
 }
 

@@ -28,7 +28,7 @@ export class Shelves {
   private readonly unheard = new Set<Connection>();
   private isCensusDue = false;
 
-  constructor(private readonly connections: ReadonlySet<Connection>) {}
+  constructor(private readonly threads: () => readonly Connection[]) {}
 
   of(ring: string, buffer: SharedArrayBuffer): Map<number, Sealed> {
     const shelf = this.shelves.get(ring) ?? { memory: new Memory(weigh(buffer)), messages: new Map() };
@@ -63,7 +63,7 @@ export class Shelves {
       else this.unclaimed.set(ring, memory.load(Header.Arrivals));
     }
     const census: Census = { kind: 'census', rings: [...this.unclaimed.keys()] };
-    for (const connection of this.connections) {
+    for (const connection of this.threads()) {
       this.unheard.add(connection);
       connection.port.postMessage(census);
     }
