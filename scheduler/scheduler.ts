@@ -106,6 +106,11 @@ export class Scheduler extends Member {
     return false;
   }
 
+  /** Whether a thief would find anything in this worker's own queue. */
+  hasLocalWork(): boolean {
+    return this.stealers[this.thread].depth(1) > 0;
+  }
+
   /** Hands the job of searching on. Call before running any user code. */
   stopSearching(): void {
     if (this.parking.stopSearching() && this.hasWork()) this.parking.announce();

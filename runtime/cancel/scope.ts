@@ -36,9 +36,9 @@ export class Group extends Source implements Supervisor {
   private lastTask: unknown = undefined;
   private lastChild: unknown = undefined;
 
-  constructor(options: WaitOptions) {
+  constructor(options: WaitOptions, otherParents: readonly Source[] = []) {
     super();
-    this.parents = sourcesOf(options);
+    this.parents = [...sourcesOf(options), ...otherParents];
     for (const parent of this.parents) parent.throwIfCancelled();
     for (const parent of this.parents) {
       parent.retain();

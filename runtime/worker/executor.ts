@@ -41,7 +41,7 @@ interface Setup {
 export class Executor extends Pump {
   readonly arena: Arena;
   readonly modules: Modules;
-  private readonly scheduler: Scheduler;
+  readonly scheduler: Scheduler;
   readonly spawner: Spawner;
   readonly pollerBackend: string | undefined;
   private readonly network: Network;

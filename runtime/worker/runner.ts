@@ -33,7 +33,7 @@ class Suspension implements Debt {
 
 const MAX_SPARE_SUSPENSIONS = 1024;
 
-function isThenable(value: unknown): value is PromiseLike<unknown> {
+export function isThenable(value: unknown): value is PromiseLike<unknown> {
   return typeof value === 'object' && value !== null && typeof (value as PromiseLike<unknown>).then === 'function';
 }
 
@@ -45,7 +45,7 @@ function call(fn: TaskFunction, context: TaskContext, args: unknown[]): unknown 
 }
 
 /** Primitives are their own copies. */
-function needsNoCopy(value: unknown): boolean {
+export function needsNoCopy(value: unknown): boolean {
   return typeof value !== 'object' ? typeof value !== 'function' && typeof value !== 'symbol' : value === null;
 }
 
