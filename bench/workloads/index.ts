@@ -7,6 +7,7 @@ import { fib, skynet } from './fork-join.js';
 import { clustered, scattered } from './io-then-cpu.js';
 import { move, noop, object, roundTrip, string } from './messages.js';
 import { mutex } from './mutex.js';
+import { parallelMap, parallelRange } from './parallel.js';
 import { bulk, connections, handOff, tcp } from './tcp.js';
 import { idleMemory, idleSpeed } from './tcp-idle.js';
 
@@ -24,6 +25,8 @@ export const workloads: Record<string, Workload> = {
   'io-then-cpu-clustered': clustered,
   'io-then-cpu-scattered': scattered,
   coarse,
+  'parallel-map': parallelMap,
+  'parallel-range': parallelRange,
   signal: withSignal,
   scope: inScope,
   pending,
