@@ -10,7 +10,8 @@ type Measure = (send: (x: number) => Promise<number>) => Promise<number>;
 /** `AsyncLocalStorage` has cost promises less since Node 24. */
 const MOST_TIMES_SLOWER = Number.parseInt(process.versions.node, 10) >= 24 ? 2 : 3;
 
-const measure: Measure = (send) => throughput({ send, isCorrect: (result, index) => result === index + 1 }, 1000);
+export const noopRate: Measure = (send) =>
+  throughput({ send, isCorrect: (result, index) => result === index + 1 }, 1000);
 
 function contender(run: (pilfer: Pilfer, noop: Noop) => Promise<number>): () => Promise<Outcome> {
   return async () => {
@@ -27,16 +28,16 @@ function comparedWithPlain(description: string, run: (pilfer: Pilfer, noop: Noop
     figures: { rate: { unit: 'tasks/s', better: 'higher', targets } },
     contenders: {
       pilfer: contender(run),
-      'pilfer-plain': contender(({ spawn }, noop) => measure((x) => spawn(noop, x))),
+      'pilfer-plain': contender(({ spawn }, noop) => noopRate((x) => spawn(noop, x))),
     },
   };
 }
 
 export const withSignal = comparedWithPlain('noop with a shared signal', ({ spawn }, noop) => {
   const cancellable = noop.with({ signal: new AbortController().signal });
-  return measure((x) => spawn(cancellable, x));
+  return noopRate((x) => spawn(cancellable, x));
 });
 
 export const inScope = comparedWithPlain('noop in a scope', ({ scope }, noop) =>
-  scope((s) => measure((x) => s.spawn(noop, x))),
+  scope((s) => noopRate((x) => s.spawn(noop, x))),
 );

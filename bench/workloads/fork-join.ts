@@ -1,15 +1,31 @@
+import type { Runtime } from 'pilfer';
 import { timed } from '../load.js';
 import { onNative } from '../native/index.js';
 import { verify, WORKERS, type Workload } from '../workload.js';
 
-function forkJoin(name: 'fib' | 'skynet', size: number, answer: number, description: string): Workload {
+interface Problem {
+  name: 'fib' | 'skynet';
+  size: number;
+  answer: number;
+}
+
+export const FIB: Problem = { name: 'fib', size: 30, answer: 832_040 };
+const SKYNET: Problem = { name: 'skynet', size: 1_000_000, answer: 499_999_500_000 };
+
+/** The milliseconds of a second run. */
+export async function timeForkJoin(runtime: Runtime, { name, size, answer }: Problem): Promise<number> {
+  const tasks = await import('./fork-join-tasks.js');
+  const run = async () => verify((await runtime.spawn(tasks[name], size)) === answer);
+  await run();
+  return timed(run);
+}
+
+function forkJoin(problem: Problem, description: string): Workload {
+  const { name, size, answer } = problem;
   const onPilfer = (workers: number) => async () => {
     const { Runtime } = await import('pilfer');
-    const tasks = await import('./fork-join-tasks.js');
     const runtime = new Runtime({ workers });
-    const run = async () => verify((await runtime.spawn(tasks[name], size)) === answer);
-    await run();
-    const time = await timed(run);
+    const time = await timeForkJoin(runtime, problem);
     await runtime.close();
     return { sample: { time, memory: (process.resourceUsage().maxRSS * 1024) / 1e6 } };
   };
@@ -31,5 +47,5 @@ function forkJoin(name: 'fib' | 'skynet', size: number, answer: number, descript
   };
 }
 
-export const fib = forkJoin('fib', 30, 832_040, 'fib(30), both branches spawned, no cutoff');
-export const skynet = forkJoin('skynet', 1_000_000, 499_999_500_000, 'a million leaves, fan-out 10');
+export const fib = forkJoin(FIB, 'fib(30), both branches spawned, no cutoff');
+export const skynet = forkJoin(SKYNET, 'a million leaves, fan-out 10');

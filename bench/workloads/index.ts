@@ -5,11 +5,13 @@ import { channel } from './channel.js';
 import { firstResult, idle, pending } from './footprint.js';
 import { fib, skynet } from './fork-join.js';
 import { clustered, scattered } from './io-then-cpu.js';
+import { fibListening, noopListening } from './listening.js';
 import { move, noop, object, roundTrip, string } from './messages.js';
 import { mutex } from './mutex.js';
 import { parallelMap, parallelRange } from './parallel.js';
 import { bulk, connections, handOff, tcp } from './tcp.js';
 import { idleMemory, idleSpeed } from './tcp-idle.js';
+import { besideSpin } from './tcp-spin.js';
 
 export const workloads: Record<string, Workload> = {
   noop,
@@ -38,4 +40,7 @@ export const workloads: Record<string, Workload> = {
   'tcp-connect': connections,
   'tcp-idle-memory': idleMemory,
   'tcp-idle-speed': idleSpeed,
+  'tcp-spin': besideSpin,
+  'noop-listening': noopListening,
+  'fib-listening': fibListening,
 };
