@@ -1,5 +1,6 @@
 import { Global } from './arena.js';
 import { outsideFrames } from './cancel/ambient.js';
+import { evenAtTopLevel } from './sync/top-level.js';
 import { internalTask } from './tasks/task.js';
 import { outsideLocals } from './tasks/task-local.js';
 import { thisWorker } from './this-worker.js';
@@ -27,7 +28,7 @@ export function workerLocal<T>(init: () => T, dispose?: (value: Awaited<T>) => u
 
   function make(): { readonly value: T } {
     // It outlives the task that happens to ask first, so it must neither be cancelled with it nor keep its locals.
-    const value = outsideFrames(() => outsideLocals(init));
+    const value = outsideFrames(() => outsideLocals(() => evenAtTopLevel(init)));
     const settled = Promise.resolve(value);
     settled.catch(() => {
       made = undefined;
