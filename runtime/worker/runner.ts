@@ -32,6 +32,7 @@ class Suspension implements Debt {
 }
 
 const MAX_SPARE_SUSPENSIONS = 1024;
+const builtInThen = Promise.prototype.then;
 
 export function isThenable(value: unknown): value is PromiseLike<unknown> {
   return typeof value === 'object' && value !== null && typeof (value as PromiseLike<unknown>).then === 'function';
@@ -165,8 +166,9 @@ export class Runner {
 
   private suspend(task: TaskId, job: Job, run: CancellableRun | undefined, result: PromiseLike<unknown>): void {
     const suspension = this.spare.pop() ?? new Suspension(this, job);
-    // The built-in `then`, which calls back once and never synchronously.
-    Promise.prototype.then.call(Promise.resolve(result), suspension.onValue, suspension.onError);
+    // Only the built-in `then` is sure to call back once, and never synchronously.
+    const promise = result.then === builtInThen ? result : new Promise((resolve) => resolve(result));
+    promise.then(suspension.onValue, suspension.onError);
     suspension.task = task;
     suspension.run = run;
     run?.suspend();
