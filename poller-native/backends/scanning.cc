@@ -29,11 +29,12 @@ int ScanningBackend::arm(int fd, uint64_t key, int interest, Trigger trigger, bo
   return 0;
 }
 
-// A blocked call holds its files open, so a peer would not see the close until that call returned.
+// A blocked call holds its files open, so until it returns a closed socket would keep its port and take connections.
 void ScanningBackend::remove(int fd, bool) {
-  std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
   entries_.erase(fd);
   refreshBlocker();
+  blockEnded_.wait(lock, [this, begun = blocksBegun_] { return blocksEnded_ >= begun; });
 }
 
 // The lock is held throughout, so no descriptor can be closed and reused between the scan and the report.
@@ -58,6 +59,7 @@ void ScanningBackend::block(int timeoutMs) {
   std::unique_lock lock(mutex_);
   std::vector<Probe> watched = probes();
   blockerIsCurrent_ = true;
+  blocksBegun_++;
   lock.unlock();
 
   watched.push_back({wakeReader_, kReadable, 0});
@@ -67,6 +69,8 @@ void ScanningBackend::block(int timeoutMs) {
 
   lock.lock();
   blockerIsCurrent_ = false;
+  blocksEnded_++;
+  blockEnded_.notify_all();
 }
 
 // If the buffer is full, a wake-up is pending already.

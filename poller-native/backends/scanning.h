@@ -1,6 +1,7 @@
 // What poll and select have in common: the kernel remembers nothing, so the set is kept here and passed on each call.
 #pragma once
 
+#include <condition_variable>
 #include <map>
 #include <mutex>
 #include <vector>
@@ -46,6 +47,10 @@ class ScanningBackend : public Backend {
   // A scan starts after the last descriptor reported, so that full batches do not starve the high numbers.
   int lastReported_ = -1;
   bool blockerIsCurrent_ = false;
+  // Blocking scans begun and ended, which differ while one is under way.
+  uint64_t blocksBegun_ = 0;
+  uint64_t blocksEnded_ = 0;
+  std::condition_variable blockEnded_;
   int wakeReader_ = -1;
   int wakeWriter_ = -1;
 };
