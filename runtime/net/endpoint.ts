@@ -66,6 +66,7 @@ export class Endpoint implements Driven {
       this.budget = BUDGET;
       return new Promise((resolve) => setImmediate(resolve, outcomeOf(value)));
     } catch (error) {
+      operation.abandon?.();
       return Promise.reject(error);
     }
   }
@@ -168,6 +169,7 @@ export class Endpoint implements Driven {
         }
         waiter.resolve(outcomeOf(value));
       } catch (error) {
+        waiter.operation.abandon?.();
         waiter.reject(error);
       }
       this.dequeue(direction, waiter);

@@ -1,14 +1,13 @@
 /** Takes a served connection's failure to its listener's `onError`, which is on whichever thread called `serve`. */
 
 import { BroadcastChannel, threadId } from 'node:worker_threads';
+import type { Backend } from '../backend.js';
 import { decodeValue } from '../codec/decoder.js';
 import { Encoder } from '../codec/encoder.js';
 import { Block, NO_CARGO } from '../codec/format.js';
 import { show } from '../validate.js';
 
-export interface ErrorHandler {
-  readonly onError: ((error: unknown) => void) | undefined;
-}
+type ErrorHandler = (error: unknown) => void;
 
 /** An origin names a thread and one of its handlers. Failures with none are printed where they are noticed. */
 export const NO_ORIGIN = 0;
@@ -16,7 +15,8 @@ const ORIGINS_PER_THREAD = 2 ** 24;
 
 type Report = readonly [origin: number, error: ArrayBuffer | string];
 
-/** Weak, because connections outlive their listener and nothing says when the last has ended. */
+/** Connections outlive their listener and nothing says when the last has ended, so a handler lasts as its runtime does. */
+const origins = new WeakMap<Backend, Map<ErrorHandler, number>>();
 const handlers = new Map<number, WeakRef<ErrorHandler>>();
 const dropped = new FinalizationRegistry<number>((origin) => handlers.delete(origin));
 let serial = 0;
@@ -25,7 +25,14 @@ function channelOf(thread: number): BroadcastChannel {
   return new BroadcastChannel(`pilfer.net.${thread}`);
 }
 
-export function originFor(handler: ErrorHandler): number {
+export function originFor(handler: ErrorHandler, backend: Backend): number {
+  const kept = origins.get(backend) ?? new Map<ErrorHandler, number>();
+  const origin = kept.get(handler) ?? newOrigin(handler);
+  origins.set(backend, kept.set(handler, origin));
+  return origin;
+}
+
+function newOrigin(handler: ErrorHandler): number {
   if (serial === 0) {
     const channel = channelOf(threadId);
     channel.onmessage = (event) => {
@@ -53,7 +60,7 @@ export function report(origin: number, error: unknown): void {
 }
 
 function deliver(origin: number, error: unknown): void {
-  const onError = handlers.get(origin)?.deref()?.onError;
+  const onError = handlers.get(origin)?.deref();
   if (onError === undefined) console.error('Pilfer could not serve a connection:', error);
   else onError(error);
 }

@@ -2,6 +2,7 @@ import { throwIfCancelled, type WaitOptions } from '../cancel/wait.js';
 import { coded } from '../errors.js';
 import { keepAlive } from '../host/keep-alive.js';
 import { addon, Flag } from '../poller/addon.js';
+import { backendFor } from '../spawn.js';
 import type { Task } from '../tasks/task.js';
 import { notATask, TaskHandle } from '../tasks/task-handle.js';
 import { type Checks, checkOptions, wrongType } from '../validate.js';
@@ -9,7 +10,7 @@ import { acceptFrom, backOff, isExhaustion } from './accepting.js';
 import { type Address, attemptedAt, openFor, placesOf, settingsOf, type Target } from './address.js';
 import { driver } from './driver.js';
 import type { Endpoint } from './endpoint.js';
-import { type ErrorHandler, NO_ORIGIN, originFor } from './failures.js';
+import { NO_ORIGIN, originFor } from './failures.js';
 import type { Operation } from './operation.js';
 import { applyOptions, BIND, type BindOptions, checkPositive, SOCKET, type SocketOptions } from './options.js';
 import { Resource } from './resource.js';
@@ -42,8 +43,7 @@ const LONGEST_BACKLOG = 65535;
 /** Accepts TCP or Unix connections. It keeps the process alive until it is closed. */
 export class Listener extends Resource implements AsyncIterable<Socket> {
   readonly address = this.addressOf('local') as Address;
-  /** Present once serving. It is kept here because failures reach it only for as long as something holds it. */
-  private handler: ErrorHandler | undefined = undefined;
+  private isServing = false;
   private readonly accepting: Operation<Socket> = {
     attempt: () => {
       this.checkNotServing();
@@ -87,10 +87,10 @@ export class Listener extends Resource implements AsyncIterable<Socket> {
     if (this.endpoint.isWaiting(Flag.Readable)) {
       throw coded(Error, 'ERR_SOCKET_BUSY', 'A listener cannot be served while an accept is pending');
     }
-    const handler = { onError: options.onError };
+    const origin = options.onError === undefined ? NO_ORIGIN : originFor(options.onError, backendFor(task));
     this.endpoint.watchForClose();
-    startServing(handle, handler.onError === undefined ? NO_ORIGIN : originFor(handler), task);
-    this.handler = handler;
+    startServing(handle, origin, task);
+    this.isServing = true;
   }
 
   /** Ends when the listener is closed. While descriptors are short, connections wait in the backlog. */
@@ -105,7 +105,7 @@ export class Listener extends Resource implements AsyncIterable<Socket> {
   }
 
   private checkNotServing(): void {
-    if (this.handler !== undefined) throw coded(Error, 'ERR_ALREADY_SERVING', 'The listener is being served');
+    if (this.isServing) throw coded(Error, 'ERR_ALREADY_SERVING', 'The listener is being served');
   }
 }
 

@@ -7,7 +7,7 @@ export const DONE = Symbol('done');
 export interface Operation<Value> {
   /** Makes what progress it can without blocking. If that is not enough, it returns `undefined` and is called again. */
   attempt(): Value | undefined;
-  /** Called if it is cancelled while it waits. */
+  /** Called if it fails, or is cancelled while it waits. */
   abandon?(): void;
   /** Its value if the socket is closed, where that is no failure. */
   readonly ifClosed?: Value;
