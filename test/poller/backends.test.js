@@ -1,26 +1,20 @@
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync, constants, mkdtempSync, openSync, readdirSync, rmSync, writeSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { closeSync, constants, openSync, writeSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Worker } from 'node:worker_threads';
 import ava from 'ava';
 import { bindUdp, connect, listen } from 'pilfer/net';
 import { backends, Poller, waitFor } from 'pilfer/poller';
 import { times } from '../runtime/helpers.js';
-import { connectedPair } from './helpers.js';
+import { connectedPair, temporaryPath, thread } from './helpers.js';
 
-const thread = (workerData) => new Worker(new URL('thread.js', import.meta.url), { workerData });
 const dataOf = (events) => events.map(({ data }) => data);
 const pending = (poller) => dataOf(poller.waitSync({ timeout: 0 }));
-const openDescriptors = () => readdirSync('/dev/fd').length;
 
 function openFifo(t) {
-  const directory = mkdtempSync(join(tmpdir(), 'pilfer-'));
-  t.teardown(() => rmSync(directory, { recursive: true }));
-  execFileSync('mkfifo', [join(directory, 'fifo')]);
-  return () => openSync(join(directory, 'fifo'), constants.O_RDWR | constants.O_NONBLOCK);
+  const path = temporaryPath(t, 'fifo');
+  execFileSync('mkfifo', [path]);
+  return () => openSync(path, constants.O_RDWR | constants.O_NONBLOCK);
 }
 
 for (const backend of backends()) {
@@ -61,20 +55,6 @@ for (const backend of backends()) {
         await exited;
       });
     }
-
-    test(`a thread terminated in ${wait} leaves nothing open`, async (t) => {
-      const listener = await listen({ port: 0 });
-      t.teardown(() => listener.close());
-      const before = openDescriptors();
-      for (let round = 0; round < 3; round++) {
-        const worker = thread({ action: wait, backend, address: listener.address });
-        const [peer] = await Promise.all([listener.accept(), once(worker, 'message')]);
-        await worker.terminate();
-        t.is(await peer.read(), null);
-        peer.close();
-      }
-      t.true(openDescriptors() <= before, `${openDescriptors()} are open, against ${before}`);
-    });
   }
 
   test('modify, remove and clear change what is reported', async (t, poller) => {

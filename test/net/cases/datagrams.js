@@ -1,0 +1,29 @@
+import { bindUdp } from 'pilfer/net';
+import { during } from '../../poller/helpers.js';
+import { cancelWaiting } from '../helpers.js';
+
+const boundPair = (t, host) => Promise.all([0, 1].map(() => during(t, bindUdp({ host, port: 0, ttl: 3 }))));
+
+export function datagrams(test) {
+  for (const host of ['127.0.0.1', '::1']) {
+    test(`datagrams on ${host} keep their bounds, and carry their sender's address`, async (t) => {
+      const [a, b] = await boundPair(t, host);
+      const sent = [Buffer.from('hello'), Buffer.alloc(0), Buffer.alloc(60_000, 7)];
+      const arriving = Promise.all(sent.map(() => b.recvFrom()));
+      for (const data of sent) await a.sendTo(data, b.address);
+      const expected = sent.map((data) => ({ data, address: { host, port: a.address.port } }));
+      t.deepEqual(await arriving, expected);
+      t.like(await t.throwsAsync(a.sendTo(Buffer.alloc(70_000), b.address)), { code: 'EMSGSIZE', syscall: 'sendto' });
+    });
+  }
+
+  test('a cancelled recvFrom loses no datagram, and sendTo resolves a name', async (t) => {
+    const [a, b] = await boundPair(t);
+    await cancelWaiting(t, (options) => b.recvFrom(options));
+    t.is(b.tryRecvFrom(), undefined);
+    await a.sendTo('named', { host: 'localhost', port: b.address.port });
+    t.is(String((await b.recvFrom()).data), 'named');
+    t.true(b.trySendTo('back', a.address));
+    t.is(String((await a.recvFrom()).data), 'back');
+  });
+}

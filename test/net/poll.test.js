@@ -1,0 +1,3 @@
+import { testBackend } from './suite.js';
+
+testBackend('poll');
