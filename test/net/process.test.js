@@ -12,9 +12,10 @@ import { node, printed } from '../runtime/helpers.js';
 const programs = fileURLToPath(new URL('programs.js', import.meta.url));
 const run = (...args) => node('--expose-gc', programs, ...args);
 
+/** Gives only the output, since Node itself may warn that it cannot open a file. */
 async function runWithFewDescriptors(...args) {
   const command = ['-c', 'ulimit -n 128 && exec "$@"', 'sh', process.execPath, programs, ...args];
-  return { status: 0, ...(await promisify(execFile)('sh', command, { timeout: GIVE_UP_MS })) };
+  return (await promisify(execFile)('sh', command, { timeout: GIVE_UP_MS })).stdout;
 }
 
 for (const backend of backends()) {
@@ -27,11 +28,11 @@ for (const backend of backends()) {
   });
 
   test(`${backend}: accept rejects when descriptors run out, and a loop waits until some are free`, async (t) => {
-    t.deepEqual(await runWithFewDescriptors('exhaustAccept', backend), printed('accept EMFILE', 'accepted'));
+    t.is(await runWithFewDescriptors('exhaustAccept', backend), 'accept EMFILE\naccepted\n');
   });
 
   test(`${backend}: serve reports that descriptors have run out, and goes on when some are free`, async (t) => {
-    t.deepEqual(await runWithFewDescriptors('exhaustServe', backend), printed('EMFILE', '1 served'));
+    t.is(await runWithFewDescriptors('exhaustServe', backend), 'EMFILE\n1 served\n');
   });
 }
 
