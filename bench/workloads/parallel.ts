@@ -43,21 +43,23 @@ export const parallelMap: Workload = {
   },
 };
 
-function mandelbrotRows(isParallel: boolean): () => Promise<Outcome> {
+function mandelbrotRows(width: number, height: number, isParallel: boolean): () => Promise<Outcome> {
   return async () => {
     const { parallel, sharedArray } = await loadPilfer();
-    const { mandelbrot, WIDTH, HEIGHT } = await import('./parallel-tasks.js');
-    const pixels = sharedArray(Uint16Array, WIDTH * HEIGHT);
-    const serial = () => [mandelbrot.fn(0, HEIGHT, pixels)];
+    const { mandelbrot } = await import('./parallel-tasks.js');
+    const pixels = sharedArray(Uint16Array, width * height);
+    const serial = () => [mandelbrot.fn(0, height, pixels, width)];
     const [answer] = serial();
-    const render = isParallel ? () => parallel.range(0, HEIGHT, mandelbrot, pixels) : serial;
+    const render = isParallel ? () => parallel.range(0, height, mandelbrot, pixels, width) : serial;
     const run = async () => verify((await render()).reduce((sum, total) => sum + total) === answer);
     return medianTime(run, isParallel ? 1 : WORKERS);
   };
 }
 
-export const parallelRange: Workload = {
-  description: 'parallel.range over the rows of a Mandelbrot set, a skewed load',
-  figures: { time: { unit: 'ms', better: 'lower', targets: [{ versus: ['ideal'], atLeast: 0.9 }] } },
-  contenders: { pilfer: mandelbrotRows(true), ideal: mandelbrotRows(false) },
-};
+export function parallelRange(width: number, height: number): Workload {
+  return {
+    description: `parallel.range over the rows of a ${width} by ${height} Mandelbrot set, a skewed load`,
+    figures: { time: { unit: 'ms', better: 'lower', targets: [{ versus: ['ideal'], atLeast: 0.9 }] } },
+    contenders: { pilfer: mandelbrotRows(width, height, true), ideal: mandelbrotRows(width, height, false) },
+  };
+}
