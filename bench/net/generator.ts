@@ -7,7 +7,6 @@ import { Connection } from './connection.js';
 import { ACTIVE, BULK_BYTES, MESSAGE_BYTES, PACED_PER_SECOND } from './shape.js';
 
 const BULK_IN_FLIGHT = 4;
-const CONNECTING = 16;
 /** Prime, so that the replies on one connection differ from one to the next. */
 const VARIANTS = 251;
 
@@ -20,6 +19,7 @@ const messagesOf = (bytes: number) => {
 const small = messagesOf(MESSAGE_BYTES);
 const large = messagesOf(BULK_BYTES);
 const active = await Promise.all(Array.from({ length: ACTIVE }, () => Connection.open(port)));
+const idle: Connection[] = [];
 
 /** Repeats `step` in each lane until the time is up, and returns how many were made. */
 async function repeat(ms: number, lanes: number, step: (index: number, lane: number) => Promise<void>) {
@@ -45,12 +45,14 @@ const loads = {
   megabytes: async (ms: number) =>
     ((await repeat(ms, BULK_IN_FLIGHT, (index) => active[0].echo(large(index)))) * BULK_BYTES) / 1e6,
 
-  connections: (ms: number) => repeat(ms, CONNECTING, async (index) => (await greet(index)).close()),
+  connections: (ms: number) => repeat(ms, ACTIVE, async (index) => (await greet(index)).close()),
 
-  /** Opens more connections, which make one exchange each and then stay silent. */
-  async addIdle(count: number) {
-    await drive({ send: greet, isCorrect: () => true }, CONNECTING, count);
-    return count;
+  /** Opens or closes connections until this many are idle. Each makes one exchange first. */
+  async setIdle(count: number) {
+    for (const connection of idle.splice(count)) connection.close();
+    const send = async (index: number) => idle.push(await greet(index));
+    await drive({ send, isCorrect: (open) => open <= count }, ACTIVE, count - idle.length);
+    return idle.length;
   },
 
   /** Requests go out on schedule whether or not earlier ones were answered, so a stall counts for all that it delays. */

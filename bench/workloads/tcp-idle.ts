@@ -6,21 +6,24 @@ import type { Figure, Sample, Workload } from '../workload.js';
 const IDLE = 9000;
 /** With the active connections, it keeps every descriptor under `select`'s limit of 1,024. */
 const FEW_IDLE = 900;
+/** `poll` scans every connection each time, so opening more than this takes it many seconds. */
+const SOME_IDLE = 3000;
 const WARM_UP_MS = 600;
-const MEASURED_MS = 250;
+const SETTLE_MS = 50;
+const MEASURED_MS = 200;
 /** "No slowdown", give or take the noise between two short measurements. */
 const MOST_SLOWDOWN = 1.1;
 
 /** Resident memory, so that native allocations count. The kernel's share is the same for all, and is left out. */
 async function measureMemory(client: Client, server: Server): Promise<Sample> {
-  const memoryAfterAdding = async (count: number) => {
-    await client.run('addIdle', count);
+  const memoryWith = async (count: number) => {
+    await client.run('setIdle', count);
     await server.collectGarbage();
     return process.memoryUsage.rss();
   };
   // The first connections pay for what is made only once, such as compiled code.
-  const before = await memoryAfterAdding(FEW_IDLE);
-  return { memory: ((await memoryAfterAdding(IDLE)) - before) / IDLE };
+  const before = await memoryWith(FEW_IDLE);
+  return { memory: ((await memoryWith(FEW_IDLE + IDLE)) - before) / IDLE };
 }
 
 export const idleMemory: Workload = {
@@ -32,19 +35,19 @@ export const idleMemory: Workload = {
   ),
 };
 
-const COUNTS = [0, FEW_IDLE, IDLE];
+const COUNTS = [0, FEW_IDLE, SOME_IDLE, IDLE];
 const figureAt = (count: number) => `${count}-idle`;
 
-function measureSpeed(counts: number[]) {
+/** It counts down, so that any warming up still to come shows as a slowdown rather than hiding one. */
+function measureSpeedUpTo(most: number) {
   return async (client: Client): Promise<Sample> => {
     const sample: Sample = {};
-    let open = 0;
-    for (const count of counts) {
-      open += await client.run('addIdle', count - open);
-      await client.run('exchanges', count === 0 ? WARM_UP_MS : MEASURED_MS / 2);
+    for (const count of COUNTS.filter((count) => count <= most).reverse()) {
+      await client.run('setIdle', count);
+      await client.run('exchanges', count === most ? WARM_UP_MS : SETTLE_MS);
       sample[figureAt(count)] = (await ratesOf(client, 'exchanges', MEASURED_MS)).efficiency;
     }
-    if (open === IDLE) sample.slowdown = sample[figureAt(0)] / sample[figureAt(IDLE)];
+    if (most === IDLE) sample.slowdown = sample[figureAt(0)] / sample[figureAt(IDLE)];
     return sample;
   };
 }
@@ -58,10 +61,8 @@ export const idleSpeed: Workload = {
     slowdown: { unit: `× with ${IDLE} idle`, better: 'lower', targets: [{ under: MOST_SLOWDOWN }] },
   },
   contenders: {
-    ...onServers(
-      { pilfer: pilferServer('handedOff'), 'pilfer-poll': pilferServer('handedOff', { poller: 'poll' }) },
-      measureSpeed(COUNTS),
-    ),
-    ...onServers({ 'pilfer-select': pilferServer('handedOff', { poller: 'select' }) }, measureSpeed([0, FEW_IDLE])),
+    ...onServers({ pilfer: pilferServer('handedOff') }, measureSpeedUpTo(IDLE)),
+    ...onServers({ 'pilfer-poll': pilferServer('handedOff', { poller: 'poll' }) }, measureSpeedUpTo(SOME_IDLE)),
+    ...onServers({ 'pilfer-select': pilferServer('handedOff', { poller: 'select' }) }, measureSpeedUpTo(FEW_IDLE)),
   },
 };
