@@ -114,10 +114,11 @@ export class Parking {
     if (this.memory.load(Header.Alarm) !== 0) this.answerAlarm();
   }
 
-  /** Wakes a thread that is parked at least as deeply as `from`. */
+  /** Wakes a thread that is parked at least as deeply as `from`, and cuts a lurk short. */
   wake(thread: number, from: Parked): void {
     const address = this.addressOf(thread);
     const status = this.memory.load(address);
+    if (status === Status.Lurking) this.memory.notify(address);
     // If the exchange fails the thread has been awake since, and will look again before it waits.
     if (status >= from && this.memory.compareAndSet(address, status, Status.Active)) this.memory.notify(address);
   }

@@ -2,7 +2,7 @@
 
 import { types } from 'node:util';
 import { serialize } from 'node:v8';
-import { Tag } from './format.js';
+import { allocateBytes, LARGE_BYTES, Tag } from './format.js';
 import { className, VIEW_CLASSES } from './kinds.js';
 import type { Message } from './message.js';
 import { Refusal } from './refusal.js';
@@ -13,21 +13,27 @@ import { type Moves, movesBuffer, takeMark } from './transfer.js';
 const MAX_COPIED_BYTES = 2 ** 31 - 1;
 
 export function encodeView(message: Message, view: ArrayBufferView, moves: Moves | undefined, seen: Seen): void {
-  const { buffer, byteOffset, byteLength } = view;
+  let { buffer, byteOffset } = view;
+  const { byteLength } = view;
   const viewClass = VIEW_CLASSES.indexOf(className(view));
   const isShared = types.isSharedArrayBuffer(buffer);
   if (!isShared && !movesBuffer(takeMark(buffer) ?? moves, buffer as ArrayBuffer, byteLength)) {
-    message.head(Tag.ViewOfCopy, viewClass);
-    message.number(byteLength);
-    message.bytes(bytesOf(buffer, byteOffset, byteLength));
-    return;
+    const bytes = bytesOf(buffer, byteOffset, byteLength);
+    if (!goesApart(message, byteLength)) {
+      message.head(Tag.ViewOfCopy, viewClass);
+      message.number(byteLength);
+      message.bytes(bytes);
+      return;
+    }
+    buffer = copyOf(bytes);
+    byteOffset = 0;
   }
   message.head(Tag.View, viewClass);
   message.number(byteOffset);
   message.number(byteLength);
   const number = seen.visit(buffer);
   if (number >= 0) message.head(Tag.Seen, number);
-  else if (isShared) message.share(buffer);
+  else if (isShared) message.share(buffer as SharedArrayBuffer);
   else move(message, buffer as ArrayBuffer);
 }
 
@@ -36,6 +42,8 @@ export function encodeBuffer(message: Message, buffer: ArrayBuffer, moves: Moves
     move(message, buffer);
   } else if (buffer.resizable) {
     encodeLeaf(message, buffer);
+  } else if (goesApart(message, buffer.byteLength)) {
+    move(message, copyOf(bytesOf(buffer, 0, buffer.byteLength)));
   } else {
     message.head(Tag.ArrayBuffer, buffer.byteLength);
     message.bytes(bytesOf(buffer, 0, buffer.byteLength));
@@ -46,6 +54,16 @@ export function encodeLeaf(message: Message, leaf: object): void {
   const bytes = serialize(leaf);
   message.head(Tag.Serialized, bytes.length);
   message.bytes(bytes);
+}
+
+function goesApart(message: Message, byteLength: number): boolean {
+  return message.mayAttachBytes && byteLength > LARGE_BYTES;
+}
+
+function copyOf(bytes: Uint8Array): ArrayBuffer {
+  const copy = allocateBytes(bytes.length);
+  copy.set(bytes);
+  return copy.buffer;
 }
 
 function move(message: Message, buffer: ArrayBuffer): void {

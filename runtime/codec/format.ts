@@ -64,6 +64,9 @@ export const enum Head {
   LongCount = 0x3ffffff,
 }
 
+/** Anything larger goes by port, in a buffer of its own, which the garbage collector gives back to the system. */
+export const LARGE_BYTES = 1 << 20;
+
 /** The views of a buffer that a message is written to or read from. */
 export class Block {
   readonly words: Int32Array;

@@ -11,6 +11,8 @@ export class Message extends Writer implements Cargo {
   /** The handles that move. */
   movers: Handle[] = [];
   hasCargo = false;
+  /** Set by a sender for whom a port is no worse than shared memory, so that large bytes can be copied just once. */
+  mayAttachBytes = false;
 
   share(buffer: SharedArrayBuffer): void {
     this.hasCargo = true;
@@ -41,6 +43,7 @@ export class Message extends Writer implements Cargo {
 
   override reset(): void {
     super.reset();
+    this.mayAttachBytes = false;
     if (this.movers.length > 0) this.movers = [];
     if (!this.hasCargo) return;
     this.shared = [];

@@ -1,7 +1,6 @@
 import type { Member } from '../../scheduler/member.js';
 import type { TaskId } from '../../scheduler/task-table.js';
 import type { Source } from '../cancel/source.js';
-import { Encoder } from '../codec/encoder.js';
 import type { Message } from '../codec/message.js';
 import { cloneError } from '../codec/refusal.js';
 import { NO_SETTINGS, type Settings } from '../tasks/settings.js';
@@ -58,7 +57,7 @@ export class Packer {
   }
 
   private encode(id: TaskId, task: TaskHandle, values: unknown[], known: Errand | undefined): Errand | undefined {
-    const encoder = Encoder.acquire();
+    const encoder = this.spawner.payloads.encoderFor(ANY_WORKER);
     let errand = known;
     try {
       encoder.list(values);

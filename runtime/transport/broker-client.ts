@@ -1,5 +1,5 @@
 import type { MessagePort, TransferListItem } from 'node:worker_threads';
-import { type Arena, Global, PerThread } from '../arena.js';
+import { type Arena, PerThread } from '../arena.js';
 import { coded } from '../errors.js';
 import { weighAll } from './ballast.js';
 import type { Eviction, Lendable, Parcel, ToBroker } from './protocol.js';
@@ -8,14 +8,12 @@ import { ReplyPort } from './reply-port.js';
 /** One thread's line to the `Broker`. Messages wait on the port until the service thread has started. */
 export class BrokerClient {
   onEvict: (key: number) => void = () => {};
-  private readonly arena: Arena;
   private readonly port: MessagePort;
   private startService: (() => void) | undefined;
   /** A reply holds nothing if the sender died and took it along. */
   private readonly replies: ReplyPort<Parcel | Lendable | undefined, Eviction>;
 
   constructor(arena: Arena, thread: number, port: MessagePort, startService: () => void) {
-    this.arena = arena;
     this.port = port;
     this.startService = startService;
     this.replies = new ReplyPort(port, arena.memory, arena.of(thread, PerThread.Replies), ({ key }) =>
@@ -23,11 +21,10 @@ export class BrokerClient {
     );
   }
 
-  /** Asks for the service thread. Returns whether it is sure to come without the host's event loop having to turn. */
-  summon(): boolean {
+  /** Asks for the service thread. On a worker, that takes a turn of the host's event loop. */
+  summon(): void {
     this.startService?.();
     this.startService = undefined;
-    return this.arena.memory.load(this.arena.global(Global.ServiceStarted)) !== 0;
   }
 
   post(message: ToBroker, transfers?: TransferListItem[]): void {

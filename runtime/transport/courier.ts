@@ -1,4 +1,4 @@
-import type { Arena } from '../arena.js';
+import { type Arena, Global } from '../arena.js';
 import { weighAll } from './ballast.js';
 import type { BrokerClient } from './broker-client.js';
 import type { Delivery, Parcel } from './protocol.js';
@@ -30,8 +30,10 @@ export class Courier {
   }
 
   /** Whether a parcel would arrive even if the host were blocked from now on. */
-  canDeliver(to: number): boolean {
-    return to === this.thread || this.line.reaches(to) || this.broker.summon();
+  isSureTo(to: number): boolean {
+    const { memory, layout } = this.arena;
+    const isDirect = this.thread === layout.host || to === layout.host || to === this.thread;
+    return isDirect || memory.load(this.arena.global(Global.ServiceStarted)) !== 0;
   }
 
   /** Returns the parcel's key. */

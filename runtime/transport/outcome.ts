@@ -1,6 +1,6 @@
 import type { Member } from '../../scheduler/member.js';
 import type { TaskId } from '../../scheduler/task-table.js';
-import { Encoder } from '../codec/encoder.js';
+import type { Encoder } from '../codec/encoder.js';
 import { integerWord, isSmallInteger } from '../codec/integers.js';
 import { cloneError } from '../codec/refusal.js';
 import { unwrapPoolMove } from '../codec/transfer.js';
@@ -22,10 +22,11 @@ export function writeOutcome(
     member.memory.set(id + Body.Outcome, outcome);
     return;
   }
-  const encoder = Encoder.acquire();
+  const spawner = member.table.spawner(id);
+  const encoder = payloads.encoderFor(spawner);
   try {
     encodeOutcome(encoder, outcome, value);
-    payloads.write(id, encoder.message, member.table.spawner(id), NO_KEYS);
+    payloads.write(id, encoder.message, spawner, NO_KEYS);
     if (encoder.message.movers.length > 0) encoder.message.commit();
     member.memory.set(id + Body.Outcome, outcome);
   } catch (error) {

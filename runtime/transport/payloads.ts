@@ -3,7 +3,8 @@ import { type Address, type Memory, NULL } from '../../scheduler/memory.js';
 import type { TaskId } from '../../scheduler/task-table.js';
 import { type Arena, HeapPages } from '../arena.js';
 import { decodeList, decodeValue } from '../codec/decoder.js';
-import { Block, type Cargo, NO_CARGO } from '../codec/format.js';
+import { Encoder } from '../codec/encoder.js';
+import { Block, type Cargo, LARGE_BYTES, NO_CARGO } from '../codec/format.js';
 import { readIntegerList, writeIntegerList } from '../codec/integers.js';
 import type { Message } from '../codec/message.js';
 import { boundValues } from '../tasks/binding.js';
@@ -17,7 +18,7 @@ import type { Snapshot } from './protocol.js';
  * Heap pages are reused but never given back to the system, so big payloads go by port, as buffers of their own: always
  * above 1 MiB, and above 16 KiB once the first 32 MiB of the heap are taken.
  */
-const LARGE_WORDS = (1 << 20) / 4;
+const LARGE_WORDS = LARGE_BYTES / 4;
 const MEDIUM_WORDS = (1 << 14) / 4;
 const MEDIUM_PAGES = HeapPages.Count / 8;
 
@@ -50,6 +51,13 @@ export class Payloads {
     } else {
       this.writeInParts(task, message, to, keys);
     }
+  }
+
+  /** An encoder for a payload that goes to `to`. Release it after `write`. */
+  encoderFor(to: number): Encoder {
+    const encoder = Encoder.acquire();
+    encoder.message.mayAttachBytes = this.courier.isSureTo(to);
+    return encoder;
   }
 
   /** The short cut for arguments that are a few small integers. Returns false if they are not. */
@@ -110,7 +118,10 @@ export class Payloads {
     let block =
       words > LARGE_WORDS ? NULL : this.heap.allocate(words, words > MEDIUM_WORDS ? MEDIUM_PAGES : HeapPages.Count);
     // Plain data never waits for the host to start the service thread.
-    if (block === NULL && !this.courier.canDeliver(to)) block = this.heap.allocate(words, HeapPages.Count);
+    if (block === NULL && !this.courier.isSureTo(to)) {
+      this.courier.broker.summon();
+      block = this.heap.allocate(words, HeapPages.Count);
+    }
     return block === NULL ? Place.InParcel : block;
   }
 
