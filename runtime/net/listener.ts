@@ -81,6 +81,9 @@ export class Listener extends Resource implements AsyncIterable<Socket> {
    */
   serve(task: Task<[Socket]>, options: ServeOptions = {}): void {
     if (!(task instanceof TaskHandle)) throw notATask(task);
+    if (task.settings.sources.length > 0) {
+      throw coded(TypeError, 'ERR_INVALID_ARG_VALUE', 'A served task cannot have a signal; close the listener instead');
+    }
     checkOptions('options', options, SERVE);
     const handle = this.endpoint.openHandle();
     this.checkNotServing();

@@ -25,6 +25,7 @@ test('bad arguments are refused by name', async (t) => {
     [async () => socket.setOptions({ ttl: 0 }), RANGE, /ttl/],
     [async () => socket.handOff(() => {}), TYPE, /task/],
     [async () => listener.serve(echo, { onError: true }), TYPE, /onError/],
+    [async () => listener.serve(echo.with({ signal: new AbortController().signal })), VALUE, /signal/],
   ]) {
     await t.throwsAsync(call, { code, message }, String(call));
   }
