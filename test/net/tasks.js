@@ -61,3 +61,5 @@ export const serveEcho = task(import.meta, async () => {
 });
 
 export const wake = task(import.meta, (poller) => poller.wake());
+
+export const load = task(import.meta, () => {});

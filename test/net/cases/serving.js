@@ -5,7 +5,7 @@ import { arrive, counter } from '../../runtime/fixtures/rendezvous.js';
 import { flood } from '../../runtime/fixtures/tasks.js';
 import { runtimeFor, tasksIn, times } from '../../runtime/helpers.js';
 import { ask, FLOOD_BYTES, readAll, served } from '../helpers.js';
-import { answerOrBlock, countLines, echo, echoBytewise, passOn, serveEcho, writeUnawaited } from '../tasks.js';
+import { answerOrBlock, countLines, echo, echoBytewise, load, passOn, serveEcho, writeUnawaited } from '../tasks.js';
 
 export function serving(test, poller) {
   test('a served task echoes more than the kernel buffers, and its end closes the socket', async (t) => {
@@ -126,6 +126,8 @@ export function serving(test, poller) {
   test('a closed runtime that has served leaves no descriptor open', async (t) => {
     const before = openDescriptors();
     const { runtime, dial } = await served(t, countLines, { poller });
+    // Node leaks the files that a thread is importing when it is terminated.
+    await runtime.onEachWorker(load);
     const clients = await Promise.all(times(20, dial));
     await Promise.all(clients.map((client) => ask(client, 'a')));
     await runtime.close();
