@@ -8,9 +8,9 @@ const IDLE = 9000;
 const FEW_IDLE = 900;
 /** `poll` scans every connection each time, so opening more than this takes it many seconds. */
 const SOME_IDLE = 3000;
-const WARM_UP_MS = 600;
+const WARM_UP_MS = 1500;
 const SETTLE_MS = 50;
-const MEASURED_MS = 200;
+const MEASURED_MS = 400;
 /** "No slowdown", give or take the noise between two short measurements. */
 const MOST_SLOWDOWN = 1.1;
 

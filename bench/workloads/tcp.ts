@@ -4,8 +4,8 @@ import { nodeServer, onServers, pilferServer, type StartServer, type Style } fro
 import { ACTIVE, BULK_BYTES, MESSAGE_BYTES } from '../net/shape.js';
 import type { Workload } from '../workload.js';
 
-const WARM_UP_MS = 500;
-const MEASURED_MS = 300;
+const WARM_UP_MS = 2000;
+const MEASURED_MS = 1000;
 
 function compare(load: LoadName, servers: Record<string, StartServer>): Workload['contenders'] {
   return onServers({ ...servers, 'node-net': nodeServer }, async (client) => {
