@@ -106,6 +106,11 @@ export class TaskTable {
     return this.memory.load(task + TaskRecord.State) & StateWord.PhaseMask;
   }
 
+  /** A plain read, for a record that only this thread could change now. */
+  ownPhase(task: TaskId): Phase {
+    return this.memory.get(task + TaskRecord.State) & StateWord.PhaseMask;
+  }
+
   /** The phase and its worker, from a single read. */
   inspect(task: TaskId): { phase: Phase; worker: number } {
     const word = this.memory.load(task + TaskRecord.State);

@@ -6,7 +6,7 @@ import type { Spawner } from '../spawning/spawner.js';
 import { NO_SETTINGS } from '../tasks/settings.js';
 import { notATask, type Task, TaskHandle } from '../tasks/task.js';
 import { thisWorker } from '../this-worker.js';
-import { spawnDuringImport } from '../worker/executor.js';
+import { spawnDuringImport } from '../worker/modules.js';
 import { Call } from './call.js';
 import { Line } from './line.js';
 import { ownLine } from './runner.js';

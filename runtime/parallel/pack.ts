@@ -4,7 +4,7 @@ import { allocateBytes, Block, type Cargo, NO_CARGO } from '../codec/format.js';
 import { commit, describe, type Handle, registerHandle } from '../codec/handles.js';
 import type { Message } from '../codec/message.js';
 import { transfer } from '../codec/transfer.js';
-import { needsNoCopy } from '../worker/runner.js';
+import { needsNoCopy } from '../predicates.js';
 
 /** Past this, a batch saves nothing more and only takes up memory. A guess. */
 const FULL_BYTES = 128 << 10;

@@ -1,8 +1,8 @@
 import { ambientSource } from '../cancel/ambient.js';
 import type { Source } from '../cancel/source.js';
 import { describe, registerHandle } from '../codec/handles.js';
+import { isThenable } from '../predicates.js';
 import type { Wrapper } from '../tasks/wrapper.js';
-import { isThenable } from '../worker/runner.js';
 import { blame } from './blame.js';
 
 /** All of a range runs under one token, so cancelling that reaches the rest, however busy their threads are. */

@@ -9,13 +9,12 @@ import { QueueFullError, WorkerCrashedError } from '../errors.js';
 import { Counter, Counters } from '../metrics.js';
 import { Catalog } from '../tasks/catalog.js';
 import type { Definition } from '../tasks/definition.js';
-import { NO_SETTINGS } from '../tasks/settings.js';
 import { notATask, TaskHandle } from '../tasks/task-handle.js';
 import { captureLocals } from '../tasks/task-local.js';
-import { Body, ContextFlag, Outcome } from '../transport/body.js';
+import { Body, Outcome } from '../transport/body.js';
 import { ANY_WORKER, type Courier } from '../transport/courier.js';
 import { Payloads } from '../transport/payloads.js';
-import { Errand } from './errand.js';
+import type { Errand } from './errand.js';
 import { Cancelled, Packer } from './packer.js';
 
 /** Takes a task's result, or a rejected promise. A promise's own `resolve` is one. */
@@ -128,7 +127,7 @@ export class Spawner {
       if (id === NULL) return count > 0;
       // Only a record of this thread's own is sure to have kept its phase.
       const { table, thread } = this.member;
-      if (table.spawner(id) === thread && table.phase(id) === Phase.Finished) this.settleFromRecord(id);
+      if (table.spawner(id) === thread && table.ownPhase(id) === Phase.Finished) this.settleFromRecord(id);
       else this.tokens.onNotice(id);
     }
     return true;
@@ -186,20 +185,10 @@ export class Spawner {
     this.wake();
   }
 
-  /** Takes over the tasks that a dead worker with this one's number had spawned, so that their records come back. */
-  adoptOrphans(): void {
-    const { pool, table, memory } = this.member;
-    // It may have died with a record filled but not yet queued.
-    const orphans = pool.adopt((id) => this.payloads.discard(id));
+  /** Keeps an errand for a task that this thread did not spawn, but has inherited. */
+  inherit(errand: Errand): void {
     this.grow();
-    for (const id of orphans) {
-      const cell = table.phase(id) === Phase.Notice ? NULL : memory.get(id + Body.Context) & ~ContextFlag.All;
-      if (cell === NULL) continue;
-      const errand = new Errand(this, this.member, id, NO_SETTINGS);
-      errand.runUnder(this.tokens.at(cell));
-      this.errands[table.ticket(id)] = errand;
-    }
-    this.tokens.adopt();
+    this.errands[this.member.table.ticket(errand.id)] = errand;
   }
 
   /** Rejects every outstanding task, for good. Returns their labels. */

@@ -5,12 +5,12 @@ import type { Scheduler } from '../../scheduler/scheduler.js';
 import type { TaskId } from '../../scheduler/task-table.js';
 import { ActivityFlag } from '../activity.js';
 import type { Arena } from '../arena.js';
-import { coded } from '../errors.js';
 import { Counter } from '../metrics.js';
 import { Pump } from '../pump.js';
 import type { Observer, Spawner } from '../spawning/spawner.js';
 import type { TaskHandle } from '../tasks/task-handle.js';
-import type { Modules } from './modules.js';
+import { Jobs } from './jobs.js';
+import { type Modules, spawnDuringImport } from './modules.js';
 import { Network } from './network.js';
 import { Pacer } from './pacer.js';
 import { Runner } from './runner.js';
@@ -46,6 +46,7 @@ export class Executor extends Pump {
   readonly pollerBackend: string | undefined;
   private readonly network: Network;
   private readonly pacer = new Pacer(() => this.wake());
+  private readonly jobs: Jobs;
   private readonly runner: Runner;
   private readonly activity: ActivityFlag;
   private isSearching = false;
@@ -69,7 +70,8 @@ export class Executor extends Pump {
     this.scheduler = scheduler;
     this.spawner = spawner;
     this.modules = modules;
-    this.runner = new Runner(scheduler, spawner, modules, this.pacer, this);
+    this.jobs = new Jobs(scheduler, spawner.catalog, modules, spawner.wake);
+    this.runner = new Runner(scheduler, spawner, this.jobs, this.pacer, this);
     this.activity = new ActivityFlag(arena, scheduler);
     this.busyOffset = performance.now() - performance.nodeTiming.idleTime - spawner.counters.busyMs;
     scheduler.steals = spawner.counters.get(Counter.Steals);
@@ -131,15 +133,15 @@ export class Executor extends Pump {
   }
 
   private startFrom(first: TaskId): void {
-    const { runner, scheduler } = this;
+    const { runner, scheduler, jobs } = this;
     this.startedAt = this.now;
     let task = first;
     for (let left = this.stride; ; ) {
       this.spawner.counters.set(Counter.Steals, scheduler.steals);
       this.burst++;
-      const previous = runner.job;
+      const previous = jobs.last;
       if (!runner.start(task) || --left === 0) return;
-      const isUnproven = runner.job !== previous || (left & (TASKS_PER_CLOCK_READ - 1)) === 0;
+      const isUnproven = jobs.last !== previous || (left & (TASKS_PER_CLOCK_READ - 1)) === 0;
       if (isUnproven && performance.now() - this.now > QUICK_STEP_MS) return;
       task = scheduler.next();
       if (task === NULL) return;
@@ -163,7 +165,7 @@ export class Executor extends Pump {
     const expectsMail = this.spawner.pending > 0;
     // As in Go, at most half of the workers search at once.
     if (!this.isSearching && searching * 2 >= layout.workers) return hasCore && expectsMail && this.spin(0);
-    if (!hasCore && (expectsMail || this.runner.waiting > 0)) return false;
+    if (!hasCore && (expectsMail || this.isWaiting)) return false;
 
     parking.startSearching();
     this.isSearching = true;
@@ -184,7 +186,7 @@ export class Executor extends Pump {
     this.isSearching = false;
     this.scheduler.parking.endNap(this.scheduler.layout.host);
     // The port to the host is always there. Anything else may call user code.
-    return this.runner.waiting > 0 || process.getActiveResourcesInfo().length > 1 ? Status.Dozing : Status.Asleep;
+    return this.isWaiting || process.getActiveResourcesInfo().length > 1 ? Status.Dozing : Status.Asleep;
   }
 
   protected override onParked(): void {
@@ -201,6 +203,10 @@ export class Executor extends Pump {
     this.stopSearching();
   }
 
+  private get isWaiting(): boolean {
+    return this.runner.waiting + this.jobs.loading > 0;
+  }
+
   private get busyMs(): number {
     return this.now - performance.nodeTiming.idleTime - this.busyOffset;
   }
@@ -210,13 +216,4 @@ export class Executor extends Pump {
     this.isSearching = false;
     this.scheduler.stopSearching();
   }
-}
-
-export function spawnDuringImport(): Error {
-  return coded(
-    Error,
-    'ERR_SPAWN_DURING_IMPORT',
-    'A module called spawn while a worker was importing it. Every worker imports a task module, ' +
-      'so move that call into main(async () => { ... }) or into a task.',
-  );
 }

@@ -67,3 +67,12 @@ export class Modules {
     }
   }
 }
+
+export function spawnDuringImport(): Error {
+  return coded(
+    Error,
+    'ERR_SPAWN_DURING_IMPORT',
+    'A module called spawn while a worker was importing it. Every worker imports a task module, ' +
+      'so move that call into main(async () => { ... }) or into a task.',
+  );
+}

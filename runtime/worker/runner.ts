@@ -1,17 +1,17 @@
-import type { Address } from '../../scheduler/memory.js';
 import { NULL } from '../../scheduler/memory.js';
 import type { Scheduler } from '../../scheduler/scheduler.js';
 import type { TaskId } from '../../scheduler/task-table.js';
 import { Counter } from '../metrics.js';
+import { isThenable, needsNoCopy } from '../predicates.js';
 import type { Spawner } from '../spawning/spawner.js';
-import type { Definition, TaskFunction } from '../tasks/definition.js';
+import type { TaskFunction } from '../tasks/definition.js';
 import type { TaskContext } from '../tasks/task.js';
 import { callWrapped, type Wrapper } from '../tasks/wrapper.js';
 import { Body, ContextFlag, Outcome } from '../transport/body.js';
 import { writeOutcome } from '../transport/outcome.js';
 import { CancellableRun, Context } from './context.js';
-import { Job } from './job.js';
-import type { Modules } from './modules.js';
+import type { Job } from './job.js';
+import type { Jobs } from './jobs.js';
 import type { Debt, Pacer } from './pacer.js';
 
 /** A task that has returned a promise. Reused, which saves making two closures for each. */
@@ -34,20 +34,11 @@ class Suspension implements Debt {
 const MAX_SPARE_SUSPENSIONS = 1024;
 const builtInThen = Promise.prototype.then;
 
-export function isThenable(value: unknown): value is PromiseLike<unknown> {
-  return typeof value === 'object' && value !== null && typeof (value as PromiseLike<unknown>).then === 'function';
-}
-
 /** V8 can inline a call whose arguments it can count. */
 function call(fn: TaskFunction, context: TaskContext, args: unknown[]): unknown {
   if (args.length === 1) return Reflect.apply(fn, context, [args[0]]);
   if (args.length === 2) return Reflect.apply(fn, context, [args[0], args[1]]);
   return Reflect.apply(fn, context, args);
-}
-
-/** Primitives are their own copies. */
-export function needsNoCopy(value: unknown): boolean {
-  return typeof value !== 'object' ? typeof value !== 'function' && typeof value !== 'symbol' : value === null;
 }
 
 /** Takes claimed tasks through to their outcomes. */
@@ -56,13 +47,8 @@ export class Runner {
   isStarting = false;
   /** Set when the task being started spawns. */
   hasSpawned = false;
-  /** Tasks that have returned a promise, and modules on their way. */
+  /** Tasks that have returned a promise. */
   waiting = 0;
-  /** The function of the last task claimed. */
-  job: Job | undefined = undefined;
-  private jobAddress: Address = NULL;
-  private readonly jobsByAddress = new Map<Address, Job>();
-  private readonly jobs = new Map<Definition, Job>();
   private readonly spare: Suspension[] = [];
   /** Tasks started since the last `chargeNewcomers` that may be waiting for something outside the runtime. */
   private readonly newcomers: Suspension[] = [];
@@ -72,7 +58,7 @@ export class Runner {
   constructor(
     private readonly scheduler: Scheduler,
     private readonly spawner: Spawner,
-    private readonly modules: Modules,
+    private readonly jobs: Jobs,
     private readonly pacer: Pacer,
     private readonly pump: { wake(): void },
   ) {
@@ -82,9 +68,9 @@ export class Runner {
   /** Returns false if microtasks should run before the next task does, lest another thread be kept waiting. */
   start(task: TaskId): boolean {
     const { scheduler, spawner } = this;
-    const job = this.jobOf(task);
+    const job = this.jobs.of(task);
     if (job.fn === undefined) {
-      this.defer(task, job);
+      this.jobs.defer(task, job);
       return true;
     }
 
@@ -189,45 +175,5 @@ export class Runner {
     writeOutcome(scheduler, spawner.payloads, task, outcome, value, job.definition);
     if (isLocal) spawner.settleFromRecord(task);
     else scheduler.finish(task);
-  }
-
-  private jobOf(task: TaskId): Job {
-    const address = this.scheduler.memory.get(task + Body.Job);
-    if (address !== this.jobAddress) {
-      this.job = this.jobsByAddress.get(address) ?? this.learn(address);
-      this.jobAddress = address;
-    }
-    return this.job as Job;
-  }
-
-  private learn(address: Address): Job {
-    const definition = this.spawner.catalog.definitionAt(address);
-    const job = this.jobs.get(definition) ?? new Job(definition);
-    job.provide(this.modules.findNow(definition));
-    this.jobs.set(definition, job);
-    this.jobsByAddress.set(address, job);
-    return job;
-  }
-
-  /** The task goes back on offer while its module loads, in case another worker is ready sooner. */
-  private defer(task: TaskId, job: Job): void {
-    if (!job.isLoading) this.load(job);
-    this.scheduler.shelve(task);
-  }
-
-  private async load(job: Job): Promise<void> {
-    job.isLoading = true;
-    this.waiting++;
-    this.scheduler.addObstacle();
-    try {
-      job.provide(await this.modules.find(job.definition));
-    } catch (error) {
-      job.provide(() => {
-        throw error;
-      });
-    }
-    this.waiting--;
-    this.scheduler.removeObstacle();
-    this.pump.wake();
   }
 }

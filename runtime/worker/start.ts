@@ -2,6 +2,7 @@ import type { MessagePort } from 'node:worker_threads';
 import { Scheduler } from '../../scheduler/scheduler.js';
 import { Arena } from '../arena.js';
 import { Counter } from '../metrics.js';
+import { adoptOrphans } from '../spawning/orphans.js';
 import { Spawner } from '../spawning/spawner.js';
 import { adoptDepotLine } from '../sync/depot/client.js';
 import type { DepotLine } from '../sync/depot/protocol.js';
@@ -63,7 +64,7 @@ export function becomeWorker(setup: WorkerSetup): () => void {
   const spawner = new Spawner(arena, scheduler, courier);
   if (setup.isReplacement) {
     spawner.counters.set(Counter.Suspended, 0);
-    spawner.adoptOrphans();
+    adoptOrphans(spawner);
   }
   const executor = new Executor(arena, scheduler, spawner, modules, setup);
   thisWorker.current = executor;
