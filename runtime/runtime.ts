@@ -5,7 +5,8 @@ import { Host } from './host/host.js';
 import { emptyMetrics, type Metrics } from './metrics.js';
 import { type CloseOptions, checkRuntimeOptions, closeTimeout, type RuntimeOptions, workerCount } from './options.js';
 import { runtimes } from './tasks/settings.js';
-import { notATask, type Task, TaskHandle } from './tasks/task.js';
+import type { Task } from './tasks/task.js';
+import { notATask, TaskHandle } from './tasks/task-handle.js';
 import { thisWorker } from './this-worker.js';
 import { closeFromTask, Guest } from './worker/guest.js';
 

@@ -1,7 +1,8 @@
 import type { Backend } from './backend.js';
 import type { RuntimeOptions } from './options.js';
 import { Runtime } from './runtime.js';
-import { type Task, TaskHandle } from './tasks/task.js';
+import type { Task } from './tasks/task.js';
+import { TaskHandle } from './tasks/task-handle.js';
 import { thisWorker } from './this-worker.js';
 
 let runtime: Runtime | undefined;

@@ -2,7 +2,8 @@ import { Group } from './cancel/scope.js';
 import { describe, registerHandle } from './codec/handles.js';
 import { Channel } from './sync/channel.js';
 import { evenAtTopLevel } from './sync/top-level.js';
-import { notATask, type Task, TaskHandle } from './tasks/task.js';
+import type { Task } from './tasks/task.js';
+import { notATask, TaskHandle } from './tasks/task-handle.js';
 import type { Wrapper } from './tasks/wrapper.js';
 import { wrongType } from './validate.js';
 

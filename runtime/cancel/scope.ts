@@ -1,7 +1,8 @@
 import { coded } from '../errors.js';
 import { spawnHandle } from '../spawn.js';
 import type { Supervisor } from '../tasks/settings.js';
-import { type Task, TaskHandle } from '../tasks/task.js';
+import type { Task } from '../tasks/task.js';
+import { TaskHandle } from '../tasks/task-handle.js';
 import { checkOptions, wrongType } from '../validate.js';
 import { closeFrame, openFrame } from './ambient.js';
 import { Source } from './source.js';

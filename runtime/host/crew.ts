@@ -1,6 +1,8 @@
+import { clearTimeout, setTimeout } from 'node:timers';
 import { MessageChannel, type MessagePort } from 'node:worker_threads';
 import type { Arena } from '../arena.js';
 import { usableCpus } from '../cpus.js';
+import { Latch } from '../latch.js';
 import type { RuntimeOptions } from '../options.js';
 import { depot } from '../sync/depot/client.js';
 import type { DirectLine } from '../transport/courier.js';
@@ -11,6 +13,9 @@ import { outputLock, Thread } from './threads.js';
 
 /** A worker may die for other reasons while it imports a module; this many deaths are taken to be the module's doing. */
 const FATAL_IMPORTS = 3;
+
+/** A guess: long enough for most modules, and a bound for one that never finishes. */
+const IMPORT_GRACE_MS = 500;
 
 export interface CrewEvents {
   onDelivery(delivery: Delivery): void;
@@ -29,12 +34,12 @@ interface Seat {
 
 /** Starts a runtime's worker threads, and replaces those that die. */
 export class Crew implements DirectLine {
-  /** Resolves when every worker has started once. */
-  readonly ready: Promise<void>;
+  /** Resolved when every worker has started once. */
+  readonly started = new Latch<void>();
+  private readonly importsEnded = new Latch<void>();
   private readonly seats: Seat[] = [];
   private readonly deathsByModule = new Map<string, number>();
   private readonly fatalModules = new Map<string, unknown>();
-  private announceReady = (): void => {};
   private readonly cpus = usableCpus();
   private stopped = false;
 
@@ -43,11 +48,7 @@ export class Crew implements DirectLine {
     private readonly options: RuntimeOptions,
     private readonly service: Service,
     private readonly events: CrewEvents,
-  ) {
-    this.ready = new Promise((resolve) => {
-      this.announceReady = resolve;
-    });
-  }
+  ) {}
 
   start(): void {
     for (let index = 0; index < this.arena.layout.workers; index++) this.hire(index);
@@ -66,9 +67,20 @@ export class Crew implements DirectLine {
     for (const seat of this.seats) drain(seat.port, (message: ToHost) => this.handle(seat, message));
   }
 
-  async stop(): Promise<void> {
+  /** Node leaks the files that a thread is importing when it is terminated, so `isPatient` lets imports end first. */
+  async stop(isPatient: boolean): Promise<void> {
     this.stopped = true;
+    this.receive();
+    if (isPatient && this.isImporting) {
+      const timer = setTimeout(this.importsEnded.resolve, IMPORT_GRACE_MS).unref();
+      await this.importsEnded.promise;
+      clearTimeout(timer);
+    }
     await Promise.all(this.seats.map(({ thread }) => thread.stop()));
+  }
+
+  private get isImporting(): boolean {
+    return this.seats.some(({ isReady, importing }) => !isReady || importing.size > 0);
   }
 
   private hire(index: number): void {
@@ -129,8 +141,9 @@ export class Crew implements DirectLine {
         break;
       case 'ready':
         seat.isReady = true;
-        if (this.seats.every(({ isReady }) => isReady)) this.announceReady();
+        if (this.seats.every(({ isReady }) => isReady)) this.started.resolve();
     }
+    if (this.stopped && !this.isImporting) this.importsEnded.resolve();
   }
 
   private bury(index: number, seat: Seat, cause: unknown): void {

@@ -56,7 +56,7 @@ export class Engine {
   start(): Promise<void> {
     this.crew.start();
     this.collector.wake();
-    return this.crew.ready;
+    return this.crew.started.promise;
   }
 
   spawn(task: unknown, args: unknown[]): Promise<unknown> {
@@ -82,9 +82,9 @@ export class Engine {
     return [...this.spawner.abandon(errorFor), ...this.nestedLabels()];
   }
 
-  async stopThreads(): Promise<void> {
+  async stopThreads(isPatient: boolean): Promise<void> {
     this.beginClosing();
-    await Promise.all([this.crew.stop(), this.service.stop()]);
+    await Promise.all([this.crew.stop(isPatient), this.service.stop()]);
     if (this.poller !== 0) destroyPoller(this.poller);
     weigh(this.arena.memory.buffer, TYPICAL_FOOTPRINT);
   }

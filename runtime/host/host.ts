@@ -98,21 +98,21 @@ export class Host extends Backend {
     if (!isQuiet || !this.isClosing) return;
     const { arena } = this.spawner;
     if (arena.memory.exchange(arena.global(Global.HasDisposers), 0) === 0) {
-      this.stop(closedError);
+      this.stop(closedError, true);
       return;
     }
     // It rejects only if the timeout cuts it off, which the report says.
     this.onEachWorker(disposeWorkerLocals.using({ isShielded: true }), []).catch(() => {});
   }
 
-  private stop(errorFor: (label?: string) => unknown): Remains {
+  private stop(errorFor: (label?: string) => unknown, isPatient = false): Remains {
     const engine = this.state;
     if (!(engine instanceof Engine)) return engine;
     const abandoned = engine.abandon(errorFor);
     this.state = {
       metrics: finalMetrics(engine.metrics()),
       report: { abandoned },
-      threadsGone: engine.stopThreads(),
+      threadsGone: engine.stopThreads(isPatient),
       reason: errorFor(),
     };
     this.stopped.resolve(this.state);

@@ -50,8 +50,9 @@ registerAdapter('served', (fn: TaskFunction) => {
 });
 
 // Bound functions are smaller than closures, and every idle connection holds these.
-function closeAfterWrites(this: Socket): void {
-  if (!this.closed) this.afterWrites(() => this.close());
+function closeAfterWrites(this: Socket): Promise<void> | undefined {
+  // The task lasts until its writes are done, so that neither `close` nor the end of the process drops them.
+  return this.closed ? this.flushing : this.afterWrites(() => this.close());
 }
 
 function closeAndThrow(this: Socket, error: unknown): never {

@@ -47,6 +47,8 @@ const DEFAULT_MAX_BYTES = 2 ** 20;
  * console.log(String(await socket.readUntil('\r\n')));
  */
 export class Socket extends Resource implements AsyncIterable<Buffer> {
+  /** @internal Settles when a hand-off or a close that had to wait for writes has happened. */
+  flushing: Promise<void> | undefined = undefined;
   private readonly inbox: Inbox;
   private readonly origin: number;
 
@@ -185,9 +187,13 @@ export class Socket extends Resource implements AsyncIterable<Buffer> {
   }
 
   /** @internal */
-  afterWrites(then: () => void): void {
-    if (!this.endpoint.isWaiting(Flag.Writable)) then();
-    else this.endpoint.run(Flag.Writable, { attempt: () => DONE }, { signal: null }).then(then, () => {});
+  afterWrites(then: () => void): Promise<void> | undefined {
+    if (this.endpoint.isWaiting(Flag.Writable)) {
+      this.flushing = this.endpoint.run(Flag.Writable, { attempt: () => DONE }, { signal: null }).then(then, () => {});
+    } else {
+      then();
+    }
+    return this.flushing;
   }
 
   /** @internal */

@@ -1,5 +1,6 @@
 import { checkSignal } from '../cancel/wait.js';
-import { notATask, type Task, TaskHandle } from '../tasks/task.js';
+import type { Task } from '../tasks/task.js';
+import { notATask, TaskHandle } from '../tasks/task-handle.js';
 import { type Checks, checkNumber, checkOptions, wrongType } from '../validate.js';
 import type { Items } from './feed.js';
 import { type Chunk, type MapOptions, Pipeline } from './pipeline.js';

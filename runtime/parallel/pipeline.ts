@@ -1,6 +1,7 @@
 import { performance } from 'node:perf_hooks';
 import type { WaitOptions } from '../cancel/wait.js';
-import type { TaskHandle } from '../tasks/task.js';
+/** @internal */
+import type { TaskHandle } from '../tasks/task-handle.js';
 import { argumentsFor, type Batch, Batcher, type Report } from './batch.js';
 import { blame } from './blame.js';
 import { Feed, type Items } from './feed.js';
@@ -28,7 +29,11 @@ function sizeOf(items: Items<unknown>): number | undefined {
   return Array.isArray(items) || ArrayBuffer.isView(items) ? (items as ArrayLike<unknown>).length : undefined;
 }
 
-/** Keeps the workers supplied with batches, and gives out their results. */
+/**
+ * Keeps the workers supplied with batches, and gives out their results.
+ *
+ * @internal
+ */
 export class Pipeline {
   private readonly team: Team;
   private readonly sizer: Sizer;

@@ -1,7 +1,7 @@
 import { types } from 'node:util';
 import { cloneError, Refusal, under } from '../codec/refusal.js';
 import { coded } from '../errors.js';
-import type { TaskHandle } from '../tasks/task.js';
+import type { TaskHandle } from '../tasks/task-handle.js';
 import { Pack } from './pack.js';
 import { Piece } from './piece.js';
 

@@ -3,7 +3,7 @@ import { outsideFrames } from '../cancel/ambient.js';
 import { Group } from '../cancel/scope.js';
 import type { WaitOptions } from '../cancel/wait.js';
 import { backendFor, defaultRuntime, spawnHandle } from '../spawn.js';
-import type { TaskHandle } from '../tasks/task.js';
+import type { TaskHandle } from '../tasks/task-handle.js';
 
 /** The spawns of one task that make up one loop. They wait for room under `maxPending`, and are cancelled together. */
 export class Team {

@@ -13,6 +13,7 @@ import { notATask, TaskHandle } from '../tasks/task-handle.js';
 import { captureLocals } from '../tasks/task-local.js';
 import { Body, Outcome } from '../transport/body.js';
 import { ANY_WORKER, type Courier } from '../transport/courier.js';
+import { dropResult } from '../transport/outcome.js';
 import { Payloads } from '../transport/payloads.js';
 import type { Errand } from './errand.js';
 import { Cancelled, Packer } from './packer.js';
@@ -160,6 +161,8 @@ export class Spawner {
       this.counters.add(succeeded ? Counter.Completed : Counter.Failed, 1);
       if (!succeeded) errand?.reportFailure();
       resolve(succeeded ? value : Promise.reject(value));
+    } else if (succeeded) {
+      dropResult(value);
     }
     if (errand === undefined) return;
     this.errands[ticket] = undefined;

@@ -6,9 +6,6 @@ import { declare, INTERNAL } from './definition.js';
 import type { TaskOptions } from './settings.js';
 import { TaskHandle } from './task-handle.js';
 
-/** @internal */
-export { notATask, TaskHandle } from './task-handle.js';
-
 /** `this` in a task written as a `function`. */
 export interface TaskContext {
   /** From 0 up to the number of workers, as in `metrics().workers`. */

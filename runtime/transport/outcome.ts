@@ -1,9 +1,10 @@
 import type { Member } from '../../scheduler/member.js';
 import type { TaskId } from '../../scheduler/task-table.js';
-import type { Encoder } from '../codec/encoder.js';
+import { Encoder } from '../codec/encoder.js';
 import { integerWord, isSmallInteger } from '../codec/integers.js';
 import { cloneError } from '../codec/refusal.js';
 import { unwrapPoolMove } from '../codec/transfer.js';
+import { needsNoCopy } from '../predicates.js';
 import type { Definition } from '../tasks/definition.js';
 import { Body, Outcome } from './body.js';
 import { NO_KEYS, type Payloads } from './payloads.js';
@@ -62,4 +63,17 @@ function bareCopy(thrown: unknown): Error {
   } catch {
     return new Error('The task threw a value that cannot be read');
   }
+}
+
+/** Lets go of a result that nobody will receive. Sockets in it are closed, by being sent nowhere. */
+export function dropResult(value: unknown): void {
+  if (needsNoCopy(value)) return;
+  const encoder = Encoder.acquire();
+  try {
+    encoder.thrown(value);
+  } catch {
+    // What was found before the getter that threw is still dropped.
+  }
+  for (const undelivered of encoder.message.commit()) undelivered();
+  encoder.release();
 }

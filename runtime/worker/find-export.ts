@@ -1,4 +1,4 @@
-import { TaskHandle } from '../tasks/task.js';
+import { TaskHandle } from '../tasks/task-handle.js';
 
 type Exports = Record<string | symbol, unknown>;
 

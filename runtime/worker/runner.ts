@@ -8,7 +8,7 @@ import type { TaskFunction } from '../tasks/definition.js';
 import type { TaskContext } from '../tasks/task.js';
 import { callWrapped, type Wrapper } from '../tasks/wrapper.js';
 import { Body, ContextFlag, Outcome } from '../transport/body.js';
-import { writeOutcome } from '../transport/outcome.js';
+import { dropResult, writeOutcome } from '../transport/outcome.js';
 import { CancellableRun, Context } from './context.js';
 import type { Job } from './job.js';
 import type { Jobs } from './jobs.js';
@@ -166,7 +166,9 @@ export class Runner {
 
   private finish(task: TaskId, job: Job, run: CancellableRun | undefined, outcome: Outcome, result: unknown): void {
     const { scheduler, spawner } = this;
-    const value = run?.end() ? undefined : result;
+    const isUnwanted = run?.end() === true;
+    if (isUnwanted && outcome === Outcome.Returned) dropResult(result);
+    const value = isUnwanted ? undefined : result;
     const isLocal = scheduler.table.spawner(task) === scheduler.thread;
     if (isLocal && needsNoCopy(value)) {
       spawner.settle(task, outcome === Outcome.Returned, value);

@@ -54,6 +54,13 @@ export const readAfterCancel = task(import.meta, async (socket, waiting) => {
 
 export const dial = task(import.meta, (address) => connect(address));
 
+export const dialThenWait = task(import.meta, async (address, gate) => {
+  const socket = await connect(address);
+  await socket.write('!');
+  blockUntil(gate, 1);
+  return { socket };
+});
+
 export const serveEcho = task(import.meta, async () => {
   const listener = await listen({ port: 0 });
   listener.serve(echo);

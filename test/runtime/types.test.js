@@ -7,6 +7,6 @@ const syncTypes = fileURLToPath(new URL('../sync/fixtures/types.ts', import.meta
 
 test('tasks, shared arrays, transfers, channels and locks infer their types and refuse wrong ones', async (t) => {
   const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
-  const flags = '--ignoreConfig --noEmit --strict --skipLibCheck --module nodenext --lib es2022 --types node';
+  const flags = '--ignoreConfig --noEmit --strict --module nodenext --lib es2024,esnext.disposable --types node';
   t.deepEqual(await node(tsc, ...flags.split(' '), fixturePath('types.ts'), syncTypes), printed());
 });

@@ -5,7 +5,17 @@ import { arrive, counter } from '../../runtime/fixtures/rendezvous.js';
 import { flood } from '../../runtime/fixtures/tasks.js';
 import { runtimeFor, tasksIn, times } from '../../runtime/helpers.js';
 import { ask, FLOOD_BYTES, readAll, served } from '../helpers.js';
-import { answerOrBlock, countLines, echo, echoBytewise, load, passOn, serveEcho, writeUnawaited } from '../tasks.js';
+import {
+  answerOrBlock,
+  countLines,
+  dialThenWait,
+  echo,
+  echoBytewise,
+  load,
+  passOn,
+  serveEcho,
+  writeUnawaited,
+} from '../tasks.js';
 
 export function serving(test, poller) {
   test('a served task echoes more than the kernel buffers, and its end closes the socket', async (t) => {
@@ -25,6 +35,28 @@ export function serving(test, poller) {
       if (next === null) t.is(await client.read(), null);
       else t.is(await ask(client, 'next'), 'next');
     }
+  });
+
+  test("closing the runtime waits for a served task's unawaited write", async (t) => {
+    for (const next of [null, echo]) {
+      const { runtime, dial } = await served(t, writeUnawaited.bind(FLOOD_BYTES, next), { poller, workers: 1 });
+      const client = await dial();
+      await client.readExact(1);
+      const [rest] = await Promise.all([readAll(client), runtime.close()]);
+      t.is(rest.length, FLOOD_BYTES - 1);
+    }
+  });
+
+  test('a socket that a cancelled task returns is closed', async (t) => {
+    const [listener, controller, gate] = [await during(t, listen({ port: 0 })), new AbortController(), counter()];
+    const task = dialThenWait.with({ signal: controller.signal });
+    const cancelled = runtimeFor(t, 1, { poller }).spawn(task, listener.address, gate);
+    const peer = await during(t, listener.accept());
+    await peer.readExact(1);
+    controller.abort(new Error('unwanted'));
+    arrive(gate);
+    await t.throwsAsync(cancelled, { message: 'unwanted' });
+    t.is(await peer.read(), null);
   });
 
   test('a served socket that has moved outlives its task, and its listener', async (t) => {
