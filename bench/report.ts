@@ -24,7 +24,7 @@ function formatRow(contender: string, median: string, spread: string, ratio: str
 }
 
 function formatVerdict({ target, best, value, status }: Verdict): string {
-  const goal = 'under' in target ? `under ${target.under}` : `at least ${target.atLeast}×`;
+  const goal = 'under' in target ? `under ${target.under}` : `at least ${Number(target.atLeast.toPrecision(3))}×`;
   if (value === undefined) return `${status}: ${goal}`;
   return `${status}: ${digits.format(value)}${best ? `× ${best}` : ''}, target ${goal}`;
 }

@@ -4,4 +4,6 @@ import { workloads } from './workloads/index.js';
 
 const [workload, contender = 'pilfer'] = process.argv.slice(2);
 const { contenders } = choose('workload', workloads, workload);
-console.log(JSON.stringify(await choose('contender', contenders, contender)()));
+const outcome = await choose('contender', contenders, contender)();
+// Exiting stops the pools. Poolifier's own `destroy` sometimes never settles.
+process.stdout.write(`${JSON.stringify(outcome)}\n`, () => process.exit());

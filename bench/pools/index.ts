@@ -28,9 +28,7 @@ export function onPools(
     const importedAt = performance.now();
     const { start } = await libraries[library]();
     const pool = start(tuned ? load : undefined);
-    const sample = await measure(pool, importedAt);
-    await pool.close();
-    return { sample };
+    return { sample: await measure(pool, importedAt) };
   };
   return Object.fromEntries(names.map((name) => [name, contender(name)]));
 }

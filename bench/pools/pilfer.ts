@@ -13,6 +13,5 @@ export const start: Start = () => {
       return ((argument) => runtime.spawn(job, argument)) as Caller<typeof name>;
     },
     bounce: (buffer) => runtime.spawn(bounce, transfer(buffer)),
-    close: () => runtime.close(),
   };
 };

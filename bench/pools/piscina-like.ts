@@ -3,7 +3,6 @@ import { JOBS_URL, type Pool } from './pool.js';
 
 interface PiscinaLike {
   run(argument: unknown, options: { name: string; filename?: string }): Promise<unknown>;
-  destroy(): Promise<void>;
 }
 
 export const REQUIRED = { filename: JOBS_URL, minThreads: WORKERS, maxThreads: WORKERS };
@@ -16,6 +15,5 @@ export function adapt(pool: PiscinaLike, filename: string, move: (buffer: ArrayB
       return (argument) => pool.run(argument, options) as Promise<never>;
     },
     bounce: (buffer) => pool.run(move(buffer), { name: 'bounce', filename }) as Promise<ArrayBuffer>,
-    close: () => pool.destroy(),
   };
 }

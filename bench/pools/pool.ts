@@ -10,7 +10,6 @@ export interface Pool {
   caller<Name extends keyof Jobs>(name: Name): Caller<Name>;
   /** Sends the buffer to a worker and back, without copying wherever the pool can. */
   bounce(buffer: ArrayBuffer): PromiseLike<ArrayBuffer>;
-  close(): PromiseLike<unknown>;
 }
 
 /** No one setting is best for everything, so a tuned pool is told what kind of load to expect. */

@@ -10,6 +10,5 @@ export const start: Start = (load) => {
   return {
     caller: (name) => (argument) => pool.execute(argument, name) as Promise<never>,
     bounce: (buffer) => pool.execute(buffer, 'bounce', undefined, [buffer]) as Promise<ArrayBuffer>,
-    close: () => pool.destroy(),
   };
 };

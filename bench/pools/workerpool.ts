@@ -10,6 +10,5 @@ export const start: Start = (load) => {
   return {
     caller: (name) => (argument) => pool.exec(name, [argument]) as PromiseLike<never>,
     bounce: (buffer) => pool.exec('bounce', [buffer], { transfer: [buffer] }) as PromiseLike<ArrayBuffer>,
-    close: () => pool.terminate() as PromiseLike<unknown>,
   };
 };

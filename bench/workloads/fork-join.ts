@@ -12,11 +12,14 @@ interface Problem {
 export const FIB: Problem = { name: 'fib', size: 30, answer: 832_040 };
 const SKYNET: Problem = { name: 'skynet', size: 1_000_000, answer: 499_999_500_000 };
 
-/** The milliseconds of a second run. */
+/** Each worker compiles for itself, and one run is too short for that. */
+const WARM_UP_RUNS = 3;
+
+/** The milliseconds of a warm run. */
 export async function timeForkJoin(runtime: Runtime, { name, size, answer }: Problem): Promise<number> {
   const tasks = await import('./fork-join-tasks.js');
   const run = async () => verify((await runtime.spawn(tasks[name], size)) === answer);
-  await run();
+  for (let warmUp = 0; warmUp < WARM_UP_RUNS; warmUp++) await run();
   return timed(run);
 }
 
