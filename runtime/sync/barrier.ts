@@ -13,8 +13,7 @@ const enum Word {
   Words,
 }
 
-const ARRIVED_BITS = 20;
-const ARRIVED_MASK = 2 ** ARRIVED_BITS - 1;
+const MAX_PARTIES = 2 ** 20;
 
 export interface BarrierResult {
   /** True for one party of each round: the last to arrive. */
@@ -25,20 +24,27 @@ class Party extends Waiter<BarrierResult> {
   constructor(
     line: Line,
     private readonly memory: Memory,
+    private readonly arrivedBits: number,
     private readonly round: number,
   ) {
     super(line);
   }
 
   protected attempt(): Attempted<BarrierResult> {
-    return this.memory.load(Word.Progress) >> ARRIVED_BITS === this.round ? BLOCKED : { isLeader: false };
+    return this.memory.load(Word.Progress) >> this.arrivedBits === this.round ? BLOCKED : { isLeader: false };
   }
 
-  protected override onLeave(): void {
+  /** A round that another thread has completed has counted this party, so it is too late to cancel. */
+  override cancel(reason: unknown): void {
+    if (this.withdraw()) super.cancel(reason);
+    else this.line.poll();
+  }
+
+  private withdraw(): boolean {
     for (;;) {
       const progress = this.memory.load(Word.Progress);
-      if (progress >> ARRIVED_BITS !== this.round) return;
-      if (this.memory.compareAndSet(Word.Progress, progress, progress - 1)) return;
+      if (progress >> this.arrivedBits !== this.round) return false;
+      if (this.memory.compareAndSet(Word.Progress, progress, progress - 1)) return true;
     }
   }
 }
@@ -54,16 +60,19 @@ class Party extends Waiter<BarrierResult> {
  */
 export class Barrier extends Primitive {
   readonly #parties: number;
+  /** As few as will do: a waiter whose thread is busy while the round wraps right around would miss its own. */
+  readonly #arrivedBits: number;
   readonly #line: Line;
 
   constructor(parties: number) {
-    checkNumber('The parties of a Barrier', parties, 1, ARRIVED_MASK + 1, true);
+    checkNumber('The parties of a Barrier', parties, 1, MAX_PARTIES, true);
     super('Barrier', parties, Word.Words);
     this.#parties = parties;
+    this.#arrivedBits = 32 - Math.clz32(parties - 1);
     this.#line = new Line(new Bell(this.state, Word.Bell));
   }
 
-  /** A cancelled wait no longer counts towards its round. */
+  /** A cancelled wait no longer counts towards its round. Once the round is complete, the wait cannot be cancelled. */
   wait(options?: WaitOptions): Promise<BarrierResult> {
     try {
       throwIfCancelled(options);
@@ -71,12 +80,14 @@ export class Barrier extends Primitive {
       return Promise.reject(error);
     }
     const { memory } = this.state;
+    const bits = this.#arrivedBits;
+    const mask = (1 << bits) - 1;
     for (;;) {
       const progress = memory.load(Word.Progress);
-      const isLeader = (progress & ARRIVED_MASK) === this.#parties - 1;
-      const next = (isLeader ? progress | ARRIVED_MASK : progress) + 1;
+      const isLeader = (progress & mask) === this.#parties - 1;
+      const next = (isLeader ? progress | mask : progress) + 1;
       if (!memory.compareAndSet(Word.Progress, progress, next | 0)) continue;
-      if (!isLeader) return new Party(this.#line, memory, progress >> ARRIVED_BITS).wait(options);
+      if (!isLeader) return new Party(this.#line, memory, bits, progress >> bits).wait(options);
       this.#line.bell.ring();
       return ready({ isLeader });
     }

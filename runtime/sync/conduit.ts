@@ -3,7 +3,7 @@ import type { Memory } from '../../scheduler/memory.js';
 import { Encoder } from '../codec/encoder.js';
 import { ChannelClosedError, coded } from '../errors.js';
 import { Bell } from './bell.js';
-import { type Content, seal } from './letter.js';
+import { type Content, refuseMoves, seal } from './letter.js';
 import { Ring, Word } from './ring.js';
 import { type State, THIS_THREAD } from './state.js';
 
@@ -138,5 +138,5 @@ export abstract class Conduit {
 function sealThrown(error: unknown): Content {
   const encoder = Encoder.acquire();
   encoder.thrown(error);
-  return seal(encoder);
+  return seal(refuseMoves(encoder, 'close: error'));
 }

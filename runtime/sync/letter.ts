@@ -1,5 +1,6 @@
 /** Values on their way into a ring or the depot, and out again. */
 
+import { isDeepStrictEqual, types } from 'node:util';
 import type { TransferListItem } from 'node:worker_threads';
 import { decodeValue } from '../codec/decoder.js';
 import { Encoder } from '../codec/encoder.js';
@@ -20,6 +21,7 @@ export class Letter {
   readonly length: number;
   readonly hasCargo: boolean;
   private readonly movers: readonly Handle[];
+  private readonly descriptions: readonly unknown[];
 
   constructor(message: Message) {
     const { shared, attachments, transfers } = message;
@@ -31,19 +33,34 @@ export class Letter {
     this.length = message.length;
     this.hasCargo = message.hasCargo;
     this.movers = [...message.movers];
+    this.descriptions = this.movers.map((handle) => handle[describe]());
   }
 
   copyTo(target: Block, start: number): void {
     copyBytes(new Uint8Array(this.sealed.body), target.bytes, start * 4);
   }
 
-  /** Throws if a handle in it has been closed, or sent elsewhere, in the meantime. */
+  /** Throws a `Refusal` if what is to move has been closed, read from or sent elsewhere in the meantime. */
   checkMovers(): void {
-    for (const handle of this.movers) handle[describe]();
+    if (!this.movers.every((handle, index) => isDeepStrictEqual(handle[describe](), this.descriptions[index]))) {
+      throw new Refusal('a handle in it was used while the send was waiting');
+    }
+    if (this.sealed.transfers.some(isDetached)) throw new Refusal('a buffer in it moved while the send was waiting');
   }
 
   commit(): void {
     for (const handle of this.movers) handle[commit]?.();
+  }
+}
+
+/** Node 20 has no `detached`, and posts such a buffer as an empty one. */
+function isDetached(item: object): boolean {
+  if (!types.isArrayBuffer(item) || item.byteLength > 0) return false;
+  try {
+    item.slice(0);
+    return false;
+  } catch {
+    return true;
   }
 }
 
@@ -64,7 +81,11 @@ export function encode(value: unknown, name: string): Encoder {
 
 /** For a value that several threads will read, and that therefore cannot move. */
 export function encodeCopy(value: unknown, name: string): Encoder {
-  const encoder = encode(value, name);
+  return refuseMoves(encode(value, name), name);
+}
+
+/** Releases the encoder if it throws. */
+export function refuseMoves(encoder: Encoder, name: string): Encoder {
   if (encoder.message.transfers.length + encoder.message.movers.length === 0) return encoder;
   encoder.release();
   throw unsendable(new Refusal('it has many receivers, so nothing in it can be moved'), name);

@@ -15,7 +15,7 @@ export abstract class Waiter<T = unknown> {
   private reject: ((reason: unknown) => void) | undefined = undefined;
   private stopWatching: (() => void) | undefined = undefined;
 
-  constructor(private readonly line: Line) {}
+  constructor(protected readonly line: Line) {}
 
   /** Does the whole operation, or nothing. Called only at the front of the line. */
   protected abstract attempt(): Attempted<T>;

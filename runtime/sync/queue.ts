@@ -1,5 +1,6 @@
 import { throwIfCancelled, type WaitOptions } from '../cancel/wait.js';
 import { isSmallInteger } from '../codec/integers.js';
+import { unsendable } from '../codec/refusal.js';
 import { transfer } from '../codec/transfer.js';
 import { ready } from './budget.js';
 import { Conduit, END } from './conduit.js';
@@ -24,7 +25,11 @@ class Sender extends Waiter<undefined> {
   protected attempt(): Attempted<undefined> {
     const { queue, content } = this;
     if (!queue.mayHaveRoom()) return BLOCKED;
-    if (typeof content !== 'number') content.checkMovers();
+    try {
+      if (typeof content !== 'number') content.checkMovers();
+    } catch (error) {
+      throw unsendable(error, 'Channel.send: value');
+    }
     return queue.put(content, false) ? undefined : BLOCKED;
   }
 

@@ -49,9 +49,14 @@ class Selection {
   private branches: Branch[] = [];
   private stopWatching: (() => void) | undefined = undefined;
 
-  wait(readings: readonly Reading<unknown>[], options: WaitOptions | undefined): Promise<Choice> {
+  /** `indices` leaves out the channels that have ended, whose bells will not ring again. */
+  wait(
+    readings: readonly Reading<unknown>[],
+    indices: readonly number[],
+    options: WaitOptions | undefined,
+  ): Promise<Choice> {
     return new Promise((resolve, reject) => {
-      let open = readings.length;
+      let open = indices.length;
       const onOutcome = (outcome: Choice | typeof END) => {
         if (outcome !== END) resolve(outcome);
         else if (--open === 0) fail(endError(readings));
@@ -63,7 +68,7 @@ class Selection {
       // The branches that lost are cancelled with the selection itself as the reason.
       const onError = (reason: unknown) => reason === this || reject(reason);
       this.stopWatching = whenCancelled(options, fail);
-      this.branches = readings.map((reading, index) => new Branch(this, index, reading));
+      this.branches = indices.map((index) => new Branch(this, index, readings[index]));
       for (const branch of this.branches) branch.join(onOutcome, onError);
     });
   }
@@ -98,14 +103,14 @@ function readingsOf(channels: readonly Channel[]): Reading<unknown>[] {
 
 function choose(readings: readonly Reading<unknown>[], options: WaitOptions | undefined): Promise<Choice> {
   const first = Math.floor(Math.random() * readings.length);
-  const open: Reading<unknown>[] = [];
+  const open: number[] = [];
   for (let step = 0; step < readings.length; step++) {
     const index = (first + step) % readings.length;
     const value = readings[index].line.isClear() ? readings[index].take() : BLOCKED;
-    if (value === BLOCKED) open.push(readings[index]);
+    if (value === BLOCKED) open.push(index);
     else if (value !== END) return ready({ index, value });
   }
-  return open.length === 0 ? Promise.reject(endError(readings)) : new Selection().wait(readings, options);
+  return open.length === 0 ? Promise.reject(endError(readings)) : new Selection().wait(readings, open, options);
 }
 
 /**
