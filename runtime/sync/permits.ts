@@ -62,7 +62,7 @@ class Request extends Waiter<Guard> {
  * A fair counting semaphore, of which the locks are special cases.
  *
  * Waiters draw tickets from one counter. One may take permits only if enough would be left for the threads that were
- * waiting before it. So nobody is ever delayed by a latecomer, yet a busy thread holds up only the permits that it wants.
+ * waiting before it. So no latecomer overtakes anybody, yet a busy thread holds up only the permits that it wants.
  *
  * @internal
  */
