@@ -1,10 +1,11 @@
 /** Takes a served connection's failure to its listener's `onError`, which is on whichever thread called `serve`. */
 
-import { BroadcastChannel, threadId } from 'node:worker_threads';
+import { BroadcastChannel, type MessagePort, threadId } from 'node:worker_threads';
 import type { Backend } from '../backend.js';
 import { decodeValue } from '../codec/decoder.js';
 import { Encoder } from '../codec/encoder.js';
 import { Block, NO_CARGO } from '../codec/format.js';
+import { drain } from '../transport/drain.js';
 import { show } from '../validate.js';
 
 type ErrorHandler = (error: unknown) => void;
@@ -32,15 +33,18 @@ export function originFor(handler: ErrorHandler, backend: Backend): number {
   return origin;
 }
 
+function listenForReports(): void {
+  const channel = channelOf(threadId);
+  const receive = ([origin, error]: Report) =>
+    deliver(origin, typeof error === 'string' ? new Error(error) : decodeValue(new Block(error), 0, NO_CARGO));
+  channel.onmessage = (event) => receive((event as { data: Report }).data);
+  channel.unref();
+  // The event loop can end without another look at a channel that does not hold it open.
+  process.on('beforeExit', () => drain(channel as unknown as MessagePort, receive));
+}
+
 function newOrigin(handler: ErrorHandler): number {
-  if (serial === 0) {
-    const channel = channelOf(threadId);
-    channel.onmessage = (event) => {
-      const [origin, error] = (event as { data: Report }).data;
-      deliver(origin, typeof error === 'string' ? new Error(error) : decodeValue(new Block(error), 0, NO_CARGO));
-    };
-    channel.unref();
-  }
+  if (serial === 0) listenForReports();
   serial = (serial % (ORIGINS_PER_THREAD - 1)) + 1;
   const origin = threadId * ORIGINS_PER_THREAD + serial;
   handlers.set(origin, new WeakRef(handler));

@@ -45,6 +45,10 @@ test("a connection's failure reaches onError after its listener has been collect
   t.deepEqual(await run('failHandled'), printed('ASKED'));
 });
 
+test('a failure that is on its way as the process ends still reaches onError', async (t) => {
+  t.deepEqual(await run('failLast'), printed('late'));
+});
+
 test("without onError, a connection's failure is printed and the process goes on", async (t) => {
   const { status, stderr } = await run('failUnhandled');
   t.is(status, 0);

@@ -52,6 +52,19 @@ const PROGRAMS = {
   failHandled: () => failAfterListenerIsGone(() => ({ onError: ({ code }) => console.log(code) })),
   failUnhandled: () => failAfterListenerIsGone(() => ({})),
 
+  /** Posts what a worker would, in the event loop's last turn. */
+  async failLast() {
+    const listener = await listen({ port: 0 });
+    listener.serve(countLines, { onError: ({ message }) => console.log(message) });
+    await defaultRuntime().close();
+    listener.close();
+    await turn();
+    await turn();
+    const channel = new BroadcastChannel('pilfer.net.0');
+    channel.postMessage([1, 'late']);
+    channel.unref();
+  },
+
   async exhaustAccept() {
     const listener = await listen({ port: 0 });
     const client = await connect(listener.address);
