@@ -1,4 +1,3 @@
-import type { Member } from '../../scheduler/member.js';
 import { Phase, type TaskId } from '../../scheduler/task-table.js';
 import type { Token } from '../cancel/token.js';
 import { hash } from '../tasks/definition.js';
@@ -24,7 +23,6 @@ export class Errand {
 
   constructor(
     private readonly spawner: Spawner,
-    private readonly member: Member,
     readonly id: TaskId,
     private readonly settings: Settings,
   ) {}
@@ -77,7 +75,7 @@ export class Errand {
   /** Rejects the promise now. The record is freed now too if no worker has it, and otherwise when the task stops. */
   cancel(reason: unknown): void {
     if (this.hasEnded || this.promise === undefined) return;
-    const { table, thread } = this.member;
+    const { table, thread } = this.spawner.member;
     this.spawner.rejectEarly(this, reason);
     if (this.isAwaitingStrand || table.claim(this.id, thread)) this.spawner.withdraw(this.id);
   }
@@ -90,7 +88,8 @@ export class Errand {
   }
 
   private queue(): void {
-    const { member, id } = this;
+    const { id } = this;
+    const { member } = this.spawner;
     const { priority, arm } = this.settings;
     const home = member.table.home(id);
     if (arm !== undefined) this.arm(arm);
@@ -100,7 +99,7 @@ export class Errand {
   }
 
   private arm(arm: (task: TaskId) => void): void {
-    this.member.table.keepBack(this.id, Phase.Waiting);
+    this.spawner.member.table.keepBack(this.id, Phase.Waiting);
     try {
       arm(this.id);
     } catch (error) {

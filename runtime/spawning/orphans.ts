@@ -11,7 +11,7 @@ export function adoptOrphans(spawner: Spawner): void {
   // It may have died with a record filled but not yet queued.
   for (const id of member.pool.adopt((unqueued) => payloads.discard(unqueued))) {
     if (member.table.phase(id) === Phase.Notice) continue;
-    const errand = new Errand(spawner, member, id, NO_SETTINGS);
+    const errand = new Errand(spawner, id, NO_SETTINGS);
     const cell = member.memory.get(id + Body.Context) & ~ContextFlag.All;
     if (cell !== NULL) errand.runUnder(tokens.at(cell));
     spawner.inherit(errand);

@@ -1,4 +1,3 @@
-import type { Member } from '../../scheduler/member.js';
 import type { TaskId } from '../../scheduler/task-table.js';
 import type { Source } from '../cancel/source.js';
 import type { Message } from '../codec/message.js';
@@ -24,10 +23,7 @@ export function sourcesFor(settings: Settings, ambient: Source | undefined): rea
 
 /** Fills the record of any task but the simplest. */
 export class Packer {
-  constructor(
-    private readonly spawner: Spawner,
-    private readonly member: Member,
-  ) {}
+  constructor(private readonly spawner: Spawner) {}
 
   /** Returns an errand if the task needs one. If it throws, nothing has moved and nothing is held. */
   pack(id: TaskId, task: TaskHandle, args: unknown[], ambient?: Source, locals?: Wrapper): Errand | undefined {
@@ -40,15 +36,15 @@ export class Packer {
     let context = wrappers.length > 0 ? ContextFlag.Wrapped : 0;
     let errand: Errand | undefined;
     if (settings !== NO_SETTINGS || sources.length > 0) {
-      errand = new Errand(this.spawner, this.member, id, settings);
-      this.member.table.setHome(id, homeOf(settings, this.member.layout.workers));
+      errand = new Errand(this.spawner, id, settings);
+      this.spawner.member.table.setHome(id, homeOf(settings, this.spawner.member.layout.workers));
       if (sources.length > 0 || settings.timeout !== undefined) {
         const token = this.spawner.tokens.under(sources, settings.timeout, task.definition);
         errand.runUnder(token);
         context |= token.cell.address | (settings.timeout === undefined ? 0 : ContextFlag.Timed);
       }
     }
-    this.member.memory.set(id + Body.Context, context);
+    this.spawner.member.memory.set(id + Body.Context, context);
 
     let values = task.leading.length === 0 ? args : [...task.leading, ...args];
     if (wrappers.length > 0) values = [...values, wrappers];
@@ -65,7 +61,7 @@ export class Packer {
       if (task.bindings.length === 0 && !message.hasCargo && message.movers.length === 0 && !needsParcel(message)) {
         this.spawner.payloads.write(id, message, ANY_WORKER, NO_KEYS);
       } else {
-        errand ??= new Errand(this.spawner, this.member, id, task.settings);
+        errand ??= new Errand(this.spawner, id, task.settings);
         this.ship(errand, task, message);
       }
       return errand;
@@ -89,7 +85,7 @@ export class Packer {
     const mayChoose = task.settings === NO_SETTINGS && needsParcel(message);
     const to = mayChoose ? this.spawner.receiverOfParcel(task.definition) : ANY_WORKER;
     payloads.write(errand.id, message, to, keys.length === 0 ? NO_KEYS : keys);
-    if (to !== ANY_WORKER) this.member.table.setHome(errand.id, to);
+    if (to !== ANY_WORKER) this.spawner.member.table.setHome(errand.id, to);
     for (const cleanup of message.commit()) errand.onEnd(cleanup);
   }
 }

@@ -56,7 +56,7 @@ export class Spawner {
     this.counters = new Counters(arena, member.thread);
     // A scope can free the last cell while the thread is parked, and only the pump reports that the thread is idle.
     this.tokens = new Tokens(member, new Reasons(arena, this.payloads.heap), () => this.wake());
-    this.packer = new Packer(this, member);
+    this.packer = new Packer(this);
   }
 
   /** Tasks that have not stopped, including cancelled ones. */

@@ -1,8 +1,7 @@
 import { AsyncLocalStorage, AsyncResource } from 'node:async_hooks';
 import { describe, registerHandle } from '../codec/handles.js';
-import { wrongType } from '../validate.js';
 import type { TaskFunction } from './definition.js';
-import { moduleUrl } from './task.js';
+import { ownModuleUrl } from './task.js';
 import type { Wrapper } from './wrapper.js';
 
 /** By module and place in it. A worker also keeps those of modules it has not imported, to pass their values on. */
@@ -24,8 +23,7 @@ function storageFor(key: string): AsyncLocalStorage<unknown> {
  * await requestId.run('a1', () => spawn(handle)); // In `handle`, `requestId.getStore()` is 'a1'.
  */
 export function taskLocal<T>(module: { readonly url: string } | string): AsyncLocalStorage<T> {
-  const url = moduleUrl(typeof module === 'string' ? module : module?.url);
-  if (url === undefined) throw wrongType('The argument of taskLocal', 'import.meta or __filename', module);
+  const url = ownModuleUrl('The argument of taskLocal', module);
   const ordinal = declaredIn.get(url) ?? 0;
   declaredIn.set(url, ordinal + 1);
   return storageFor(`${ordinal} ${url}`) as AsyncLocalStorage<T>;

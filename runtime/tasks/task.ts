@@ -53,13 +53,23 @@ export function moduleUrl(module: unknown): string | undefined {
 }
 
 /**
+ * The URL of the module that passed its `import.meta` or `__filename` as the argument called `name`.
+ *
+ * @internal
+ */
+export function ownModuleUrl(name: string, module: { readonly url: string } | string): string {
+  const url = moduleUrl(typeof module === 'string' ? module : module?.url);
+  if (url === undefined) throw wrongType(name, 'import.meta or __filename', module);
+  return url;
+}
+
+/**
  * Checks the arguments of a declaration such as `task`, and returns the module's URL.
  *
  * @internal
  */
 export function declaringModule(declarer: string, module: { readonly url: string } | string, fn: unknown): string {
-  const url = moduleUrl(typeof module === 'string' ? module : module?.url);
-  if (url === undefined) throw wrongType(`The first argument of ${declarer}`, 'import.meta or __filename', module);
+  const url = ownModuleUrl(`The first argument of ${declarer}`, module);
   if (typeof fn !== 'function') throw wrongType(`The second argument of ${declarer}`, 'a function', fn);
   return url;
 }
