@@ -17,6 +17,14 @@ export function datagrams(test) {
     });
   }
 
+  test("sending to the loopback network's broadcast address needs the broadcast option", async (t) => {
+    const [plain] = await boundPair(t);
+    const allowed = await during(t, bindUdp({ port: 0, broadcast: true }));
+    const everyone = { host: '127.255.255.255', port: plain.address.port };
+    await t.throwsAsync(plain.sendTo('all', everyone), { code: 'EACCES' });
+    await t.notThrowsAsync(allowed.sendTo('all', everyone));
+  });
+
   test('a cancelled recvFrom loses no datagram, and sendTo resolves a name', async (t) => {
     const [a, b] = await boundPair(t);
     await cancelWaiting(t, (options) => b.recvFrom(options));
