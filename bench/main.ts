@@ -5,7 +5,7 @@ import { readOptions } from './options.js';
 import { formatFigure } from './report.js';
 import { evaluate, type FigureResult } from './results.js';
 import { runRounds } from './rounds.js';
-import { WORKERS } from './workload.js';
+import { WORKERS } from './settings.js';
 
 const { plan, rounds, json } = readOptions();
 

@@ -8,11 +8,11 @@ export function formatFigure(name: string, { unit, better, contenders, verdicts 
       contender,
       digits.format(median),
       `${digits.format(min)} to ${digits.format(max)}`,
-      contender === 'pilfer' || Number.isNaN(ratio) ? '' : `${digits.format(ratio)}×`,
+      contender === 'pilfer' || !better || Number.isNaN(ratio) ? '' : `${digits.format(ratio)}×`,
     ),
   );
   return [
-    `  ${name} (${unit}, ${better} is better)`,
+    `  ${name} (${unit}${better ? `, ${better} is better` : ''})`,
     formatRow('', 'median', 'spread', "Pilfer's lead"),
     ...rows,
     ...verdicts.map((verdict) => `    ${formatVerdict(verdict)}`),

@@ -17,16 +17,19 @@ export interface FigureResult extends Omit<Figure, 'targets'> {
 }
 
 export function evaluate(name: string, figure: Figure, samples: Map<string, Sample[]>): FigureResult {
-  const { unit, better, targets = [] } = figure;
+  const { targets = [], ...definition } = figure;
   const summaryOf = (taken: Sample[] = []) => summarize(taken.map((sample) => sample[name]));
   const ours = summaryOf(samples.get('pilfer')).median;
   const contenders: FigureResult['contenders'] = {};
   for (const [contender, taken] of samples) {
     if (taken[0]?.[name] === undefined) continue;
     const summary = summaryOf(taken);
-    contenders[contender] = { ...summary, ratio: better === 'higher' ? ours / summary.median : summary.median / ours };
+    contenders[contender] = {
+      ...summary,
+      ratio: figure.better === 'higher' ? ours / summary.median : summary.median / ours,
+    };
   }
-  return { unit, better, contenders, verdicts: targets.map((target) => judge(target, contenders)) };
+  return { ...definition, contenders, verdicts: targets.map((target) => judge(target, contenders)) };
 }
 
 function judge(target: Target, contenders: FigureResult['contenders']): Verdict {

@@ -1,6 +1,3 @@
-/** Every runtime, pool and native program gets this many threads. */
-export const WORKERS = 2;
-
 /** One sample's measurements, by figure name. */
 export type Sample = Record<string, number>;
 
@@ -9,7 +6,10 @@ export type Outcome = { sample: Sample } | { skipped: string };
 
 export interface Figure {
   unit: string;
-  better: 'higher' | 'lower';
+  /** Absent for a count that explains a result without being good or bad, such as steals. It gets no ratio. */
+  better?: 'higher' | 'lower';
+  /** Set by `percentileFigures`. */
+  percentile?: number;
   targets?: Target[];
 }
 

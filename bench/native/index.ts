@@ -2,7 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { type Outcome, verify, WORKERS, type Workload } from '../workload.js';
+import { WORKERS } from '../settings.js';
+import { type Outcome, verify, type Workload } from '../workload.js';
 
 const ROOT = fileURLToPath(new URL('../../..', import.meta.url));
 const DEBIAN_CRATES = '/usr/share/cargo/registry';

@@ -2,7 +2,8 @@ import { once } from 'node:events';
 import { type AddressInfo, createServer } from 'node:net';
 import type { RuntimeOptions } from 'pilfer';
 import type { InternetAddress } from 'pilfer/net';
-import { type Outcome, type Sample, WORKERS } from '../workload.js';
+import { RUNTIME } from '../settings.js';
+import type { Outcome, Sample } from '../workload.js';
 import { type Client, startClient } from './client.js';
 import { collectGarbage } from './garbage.js';
 
@@ -35,7 +36,7 @@ export function pilferServer(style: Style, options: RuntimeOptions = {}): StartS
     const { configure, defaultRuntime } = await import('pilfer');
     const { listen } = await import('pilfer/net');
     const tasks = await import('./tasks.js');
-    configure({ workers: WORKERS, ...options });
+    configure({ ...RUNTIME, ...options });
     const runtime = defaultRuntime();
     const listener = await listen({ port: 0 });
     listener.serve(tasks[style], {

@@ -1,4 +1,4 @@
-import { WORKERS } from '../workload.js';
+import { WORKERS } from '../settings.js';
 import { JOBS_URL, type Pool } from './pool.js';
 
 interface PiscinaLike {

@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { FixedThreadPool } from 'poolifier';
-import { WORKERS } from '../workload.js';
+import { WORKERS } from '../settings.js';
 import type { Start } from './pool.js';
 
 // Poolifier already sends every task at once; its task queue and other choice strategies measured no faster.

@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import workerpool from 'workerpool';
-import { WORKERS } from '../workload.js';
+import { WORKERS } from '../settings.js';
 import type { Start } from './pool.js';
 
 // Workerpool always gives a worker one task at a time. All that can be tuned is whether workers start early.

@@ -3,7 +3,8 @@ import { compute } from '../jobs.js';
 import { rate, throughput } from '../load.js';
 import { onPools, POOLS } from '../pools/index.js';
 import type { Load } from '../pools/pool.js';
-import { type Target, verify, WORKERS, type Workload } from '../workload.js';
+import { WORKERS } from '../settings.js';
+import { type Target, verify, type Workload } from '../workload.js';
 
 function arithmetic(ms: number, inFlight: number, load: Load, targets: Target[]): Workload {
   const prepare = () => {

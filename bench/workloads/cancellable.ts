@@ -1,7 +1,8 @@
 import type { Task } from 'pilfer';
 import { throughput } from '../load.js';
 import { JOBS_URL, type Jobs } from '../pools/pool.js';
-import { type Outcome, WORKERS, type Workload } from '../workload.js';
+import { RUNTIME } from '../settings.js';
+import type { Outcome, Workload } from '../workload.js';
 
 type Pilfer = typeof import('pilfer');
 type Noop = Task<[number], number>;
@@ -16,7 +17,7 @@ export const noopRate: Measure = (send) =>
 function contender(run: (pilfer: Pilfer, noop: Noop) => Promise<number>): () => Promise<Outcome> {
   return async () => {
     const pilfer = await import('pilfer');
-    pilfer.configure({ workers: WORKERS });
+    pilfer.configure(RUNTIME);
     return { sample: { rate: await run(pilfer, pilfer.tasksFrom<Jobs>(JOBS_URL).noop) } };
   };
 }

@@ -1,7 +1,8 @@
 import { MessageChannel } from 'node:worker_threads';
 import { timed } from '../load.js';
 import { onNative } from '../native/index.js';
-import { type Outcome, verify, WORKERS, type Workload } from '../workload.js';
+import { RUNTIME } from '../settings.js';
+import { type Outcome, verify, type Workload } from '../workload.js';
 import { type Multithreading, withMultithreading } from './multithreading.js';
 
 const CAPACITY = 1024;
@@ -30,7 +31,7 @@ async function measure(count: number, pass: (count: number) => Promise<number>, 
 async function onWorkers(by: 'channel' | 'port'): Promise<Outcome> {
   const { Channel, Runtime, sharedArray, transfer } = await import('pilfer');
   const { postAll, sendAll, sumAll, sumPosted } = await import('./coordination-tasks.js');
-  await using runtime = new Runtime({ workers: WORKERS });
+  await using runtime = new Runtime(RUNTIME);
   const byChannel = (absent: Int32Array, count: number) => {
     const channel = new Channel<number>(CAPACITY);
     return [runtime.spawn(sumAll, absent, channel, count), runtime.spawn(sendAll, absent, channel, count)] as const;

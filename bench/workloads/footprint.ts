@@ -4,7 +4,8 @@ import { runInNewContext } from 'node:vm';
 import { cpuTime, drive } from '../load.js';
 import { onPools } from '../pools/index.js';
 import type { Pool } from '../pools/pool.js';
-import { verify, WORKERS, type Workload } from '../workload.js';
+import { WORKERS } from '../settings.js';
+import { verify, type Workload } from '../workload.js';
 import { increments } from './messages.js';
 
 const PENDING = 1_000_000;

@@ -1,7 +1,8 @@
 import type { Runtime } from 'pilfer';
 import { timed } from '../load.js';
 import { onNative } from '../native/index.js';
-import { verify, WORKERS, type Workload } from '../workload.js';
+import { RUNTIME, WORKERS } from '../settings.js';
+import { verify, type Workload } from '../workload.js';
 
 interface Problem {
   name: 'fib' | 'skynet';
@@ -27,7 +28,7 @@ function forkJoin(problem: Problem, description: string): Workload {
   const { name, size, answer } = problem;
   const onPilfer = (workers: number) => async () => {
     const { Runtime } = await import('pilfer');
-    const runtime = new Runtime({ workers });
+    const runtime = new Runtime({ ...RUNTIME, workers });
     const time = await timeForkJoin(runtime, problem);
     await runtime.close();
     return { sample: { time, memory: (process.resourceUsage().maxRSS * 1024) / 1e6 } };

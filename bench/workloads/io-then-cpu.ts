@@ -3,7 +3,8 @@ import { compute, readThenCompute } from '../jobs.js';
 import { cpuTime, timed } from '../load.js';
 import { onPools, POOLS } from '../pools/index.js';
 import type { Caller } from '../pools/pool.js';
-import { type Figure, verify, WORKERS, type Workload } from '../workload.js';
+import { WORKERS } from '../settings.js';
+import { type Figure, verify, type Workload } from '../workload.js';
 
 const TASKS = 2000;
 const TASKS_PER_LONG = 100;

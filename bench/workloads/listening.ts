@@ -1,7 +1,8 @@
 import type { Runtime } from 'pilfer';
 import { pilferServer } from '../net/servers.js';
 import { JOBS_URL, type Jobs } from '../pools/pool.js';
-import { type Figure, WORKERS, type Workload } from '../workload.js';
+import { RUNTIME } from '../settings.js';
+import type { Figure, Workload } from '../workload.js';
 import { noopRate } from './cancellable.js';
 import { FIB, timeForkJoin } from './fork-join.js';
 
@@ -28,7 +29,7 @@ function besideListener(
       },
       async 'pilfer-plain'() {
         const { configure, defaultRuntime } = await import('pilfer');
-        configure({ workers: WORKERS });
+        configure(RUNTIME);
         await defaultRuntime().ready();
         return takeSample(defaultRuntime());
       },

@@ -1,4 +1,5 @@
-import { type Outcome, WORKERS } from '../workload.js';
+import { WORKERS } from '../settings.js';
+import type { Outcome } from '../workload.js';
 
 export type Multithreading = typeof import('multithreading');
 

@@ -1,5 +1,6 @@
 import { rate } from '../load.js';
-import { type Figure, type Outcome, verify, WORKERS, type Workload } from '../workload.js';
+import { RUNTIME, WORKERS } from '../settings.js';
+import { type Figure, type Outcome, verify, type Workload } from '../workload.js';
 import { type Multithreading, withMultithreading } from './multithreading.js';
 
 /** `increment` has each of `workers` add one to the total `each` times, and returns the total. */
@@ -12,7 +13,7 @@ async function measure(increment: (workers: number, each: number) => Promise<num
 async function onPilfer(): Promise<Outcome> {
   const { Mutex, Runtime, sharedArray } = await import('pilfer');
   const { increment } = await import('./coordination-tasks.js');
-  await using runtime = new Runtime({ workers: WORKERS });
+  await using runtime = new Runtime(RUNTIME);
   return await measure(async (workers, each) => {
     const [absent, total, mutex] = [sharedArray(Int32Array, [workers]), sharedArray(Int32Array, 1), new Mutex()];
     await Promise.all(Array.from({ length: workers }, () => runtime.spawn(increment, absent, mutex, total, each)));

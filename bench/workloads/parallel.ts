@@ -2,8 +2,9 @@ import { stepsFor } from '../calibration.js';
 import { compute } from '../jobs.js';
 import { timed } from '../load.js';
 import { JOBS_URL, type Jobs } from '../pools/pool.js';
+import { RUNTIME, WORKERS } from '../settings.js';
 import { median } from '../statistics.js';
-import { type Outcome, verify, WORKERS, type Workload } from '../workload.js';
+import { type Outcome, verify, type Workload } from '../workload.js';
 
 const ITEMS = 1_000_000;
 const RUNS = 3;
@@ -17,7 +18,7 @@ async function medianTime(run: () => unknown, divisor = 1): Promise<Outcome> {
 
 async function loadPilfer(): Promise<typeof import('pilfer')> {
   const pilfer = await import('pilfer');
-  pilfer.configure({ workers: WORKERS });
+  pilfer.configure(RUNTIME);
   return pilfer;
 }
 
