@@ -20,15 +20,19 @@ export async function timed(run: () => unknown): Promise<number> {
  * Items a second, once warm. Each batch is sized from the rate of the one before, so nothing reads the clock for each
  * item, and nothing relies on a timer that a busy microtask queue would starve.
  */
-export async function rate(runBatch: (count: number) => unknown, multiple = 1): Promise<number> {
+export async function rate(
+  runBatch: (count: number) => unknown,
+  multiple = 1,
+  { warmUpMs = WARM_UP_MS, measuredMs = MEASURED_MS } = {},
+): Promise<number> {
   const perMs = async (wanted: number) => {
     const count = Math.ceil(wanted / multiple) * multiple;
     return count / (await timed(() => runBatch(count)));
   };
   let estimate = await perMs(1);
-  const warmAt = performance.now() + WARM_UP_MS;
+  const warmAt = performance.now() + warmUpMs;
   while (performance.now() < warmAt) estimate = await perMs(estimate * WARM_UP_BATCH_MS);
-  return 1000 * (await perMs(estimate * MEASURED_MS));
+  return 1000 * (await perMs(estimate * measuredMs));
 }
 
 /** Makes `count` exchanges, starting another whenever one of the `inFlight` ends. */

@@ -10,6 +10,8 @@ export interface Figure {
   better?: 'higher' | 'lower';
   /** Set by `percentileFigures`. */
   percentile?: number;
+  /** Set on each point of a curve of efficiency against task size. */
+  taskMicroseconds?: number;
   targets?: Target[];
 }
 
@@ -22,6 +24,11 @@ export interface Workload {
   /** Keyed `peer` or `peer-variant`. Each runs in a process of its own, and throws on a wrong answer. */
   contenders: Record<string, () => Promise<Outcome>>;
 }
+
+/** The contender that a speed-up is measured from. */
+export const ONE_WORKER = 'pilfer-one-worker';
+
+export const sumBelow = (count: number) => (count * (count - 1)) / 2;
 
 export function verify(correct: boolean): void {
   if (!correct) throw new Error('wrong answer');

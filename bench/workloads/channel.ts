@@ -1,8 +1,8 @@
 import { MessageChannel } from 'node:worker_threads';
 import { timed } from '../load.js';
 import { onNative } from '../native/index.js';
-import { RUNTIME } from '../settings.js';
-import { type Outcome, verify, type Workload } from '../workload.js';
+import { RUNTIME, WORKERS } from '../settings.js';
+import { type Outcome, sumBelow, verify, type Workload } from '../workload.js';
 import { type Multithreading, withMultithreading } from './multithreading.js';
 
 const CAPACITY = 1024;
@@ -13,7 +13,6 @@ const PEER_COUNT = 50_000;
 /** `multithreading` 0.3 now and then gives a wrong sum under this load, so its first correct pass is the one timed. */
 const PEER_TRIES = 10;
 
-const sumBelow = (count: number) => (count * (count - 1)) / 2;
 const asRate = (count: number, ms: number): Outcome => ({ sample: { rate: (1000 * count) / ms } });
 
 async function measure(count: number, pass: (count: number) => Promise<number>, tries = 1): Promise<Outcome> {
@@ -29,6 +28,7 @@ async function measure(count: number, pass: (count: number) => Promise<number>, 
 }
 
 async function onWorkers(by: 'channel' | 'port'): Promise<Outcome> {
+  if (WORKERS < 2) return { skipped: 'it needs two workers' };
   const { Channel, Runtime, sharedArray, transfer } = await import('pilfer');
   const { postAll, sendAll, sumAll, sumPosted } = await import('./coordination-tasks.js');
   await using runtime = new Runtime(RUNTIME);
@@ -69,13 +69,15 @@ function onMultithreading({ channel, move, spawn }: Multithreading): Promise<Out
   return measure(PEER_COUNT, pass, PEER_TRIES);
 }
 
-const natives = Object.entries(onNative('channel', COUNT, sumBelow(COUNT))).map(([name, run]) => [
-  name,
-  async () => {
-    const outcome = await run();
-    return 'sample' in outcome ? asRate(COUNT, outcome.sample.time) : outcome;
-  },
-]);
+const natives = Object.entries(onNative({ name: 'channel', size: COUNT, answer: sumBelow(COUNT) })).map(
+  ([name, run]) => [
+    name,
+    async () => {
+      const outcome = await run();
+      return 'sample' in outcome ? asRate(COUNT, outcome.sample.time) : outcome;
+    },
+  ],
+);
 
 export const channel: Workload = {
   description: '5M integers from one worker to another through a 1,024-slot channel',

@@ -1,55 +1,65 @@
 import type { Runtime } from 'pilfer';
-import { timed } from '../load.js';
 import { onNative } from '../native/index.js';
 import { RUNTIME, WORKERS } from '../settings.js';
-import { verify, type Workload } from '../workload.js';
+import { medianMs, type Problem, type Trial, timing, warmUp } from '../trials.js';
+import { type Figure, ONE_WORKER, type Sample, type Target, type Workload } from '../workload.js';
 
-interface Problem {
-  name: 'fib' | 'skynet';
-  size: number;
-  answer: number;
+/** Seldom enough that the main thread takes no measurable time from the workers. */
+const READING_MS = 20;
+
+export interface Program extends Problem {
+  prepare(runtime: Runtime, size: number): Promise<Trial>;
 }
 
-export const FIB: Problem = { name: 'fib', size: 30, answer: 832_040 };
-const SKYNET: Problem = { name: 'skynet', size: 1_000_000, answer: 499_999_500_000 };
-
-/** Each worker compiles for itself, and one run is too short for that. */
-const WARM_UP_RUNS = 3;
-
-/** The milliseconds of a warm run. */
-export async function timeForkJoin(runtime: Runtime, { name, size, answer }: Problem): Promise<number> {
-  const tasks = await import('./fork-join-tasks.js');
-  const run = async () => verify((await runtime.spawn(tasks[name], size)) === answer);
-  for (let warmUp = 0; warmUp < WARM_UP_RUNS; warmUp++) await run();
-  return timed(run);
-}
-
-function forkJoin(problem: Problem, description: string): Workload {
-  const { name, size, answer } = problem;
-  const onPilfer = (workers: number) => async () => {
-    const { Runtime } = await import('pilfer');
-    const runtime = new Runtime({ ...RUNTIME, workers });
-    const time = await timeForkJoin(runtime, problem);
-    await runtime.close();
-    return { sample: { time, memory: (process.resourceUsage().maxRSS * 1024) / 1e6 } };
+/** A `prepare` for a program that is one call, given the module of its tasks. */
+export function calling<Tasks>(
+  load: () => Promise<Tasks>,
+  solve: (tasks: Tasks, runtime: Runtime, size: number) => Promise<number>,
+): Program['prepare'] {
+  return async (runtime, size) => {
+    const tasks = await load();
+    return timing(() => solve(tasks, runtime, size));
   };
+}
+
+const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
+const stealsOf = (runtime: Runtime) => sum(runtime.metrics().workers.map(({ steals }) => steals));
+
+/** From the gauges: spawns less outcomes would count all that was spawned between the reading of one and the other. */
+function liveTasksOf(runtime: Runtime): number {
+  const { globalQueueDepth, workers } = runtime.metrics();
+  return globalQueueDepth + sum(workers.map((worker) => worker.localQueueDepth + worker.suspended));
+}
+
+export async function measureProgram(runtime: Runtime, program: Program): Promise<Sample> {
+  const measure = await warmUp(program, (size) => program.prepare(runtime, size));
+  const stealsBefore = stealsOf(runtime);
+  let live = 0;
+  const readings = setInterval(() => (live = Math.max(live, liveTasksOf(runtime))), READING_MS);
+  const solutions = await measure().finally(() => clearInterval(readings));
   return {
-    description,
-    figures: {
-      time: {
-        unit: 'ms',
-        better: 'lower',
-        targets: [
-          { versus: ['tokio'], atLeast: 3 },
-          { versus: ['go'], atLeast: 3 },
-          { versus: ['pilfer-one-worker'], atLeast: 1.8 },
-        ],
-      },
-      memory: { unit: 'MB peak', better: 'lower', targets: [{ under: 200 }] },
-    },
-    contenders: { pilfer: onPilfer(WORKERS), 'pilfer-one-worker': onPilfer(1), ...onNative(name, size, answer) },
+    time: medianMs(program, solutions),
+    memory: (process.resourceUsage().maxRSS * 1024) / 1e6,
+    live,
+    steals: (stealsOf(runtime) - stealsBefore) / solutions.length,
   };
 }
 
-export const fib = forkJoin(FIB, 'fib(30), both branches spawned, no cutoff');
-export const skynet = forkJoin(SKYNET, 'a million leaves, fan-out 10');
+export function onPilfer(program: Program, workers = WORKERS): Workload['contenders'][string] {
+  return async () => {
+    const { Runtime } = await import('pilfer');
+    await using runtime = new Runtime({ ...RUNTIME, workers });
+    return { sample: await measureProgram(runtime, program) };
+  };
+}
+
+export function forkJoin(program: Program, description: string, time: Target[], memory: Target[] = []): Workload {
+  const figures: Record<string, Figure> = {
+    time: { unit: 'ms', better: 'lower', targets: time },
+    memory: { unit: 'MB peak', better: 'lower', targets: memory },
+    live: { unit: 'tasks at the peak' },
+    steals: { unit: 'tasks a run' },
+  };
+  const alone = WORKERS > 1 && { [ONE_WORKER]: onPilfer(program, 1) };
+  return { description, figures, contenders: { pilfer: onPilfer(program), ...alone, ...onNative(program) } };
+}

@@ -3,15 +3,18 @@ import { coarse, fine } from './arithmetic.js';
 import { inScope, withSignal } from './cancellable.js';
 import { channel } from './channel.js';
 import { firstResult, idle, pending } from './footprint.js';
-import { fib, skynet } from './fork-join.js';
 import { clustered, scattered } from './io-then-cpu.js';
 import { fibListening, noopListening } from './listening.js';
+import { matmul } from './matmul.js';
 import { move, noop, object, roundTrip, string } from './messages.js';
 import { mutex } from './mutex.js';
 import { parallelMap, parallelRange } from './parallel.js';
+import { taskSize } from './task-size.js';
 import { bulk, connections, handOff, tcp } from './tcp.js';
 import { idleMemory, idleSpeed } from './tcp-idle.js';
 import { besideSpin } from './tcp-spin.js';
+import { chainedSpawn, pingPong, spawnMany, yieldMany } from './tokio-four.js';
+import { fib, nqueens, skynet, utsT1, utsT3 } from './trees.js';
 
 export const workloads: Record<string, Workload> = {
   noop,
@@ -20,8 +23,17 @@ export const workloads: Record<string, Workload> = {
   'round-trip': roundTrip,
   string,
   move,
+  'task-size': taskSize,
   fib,
   skynet,
+  nqueens,
+  matmul,
+  'uts-t1': utsT1,
+  'uts-t3': utsT3,
+  'spawn-many': spawnMany,
+  'ping-pong': pingPong,
+  'yield-many': yieldMany,
+  'chained-spawn': chainedSpawn,
   channel,
   mutex,
   'io-then-cpu-clustered': clustered,

@@ -4,7 +4,8 @@ import { JOBS_URL, type Jobs } from '../pools/pool.js';
 import { RUNTIME } from '../settings.js';
 import type { Figure, Workload } from '../workload.js';
 import { noopRate } from './cancellable.js';
-import { FIB, timeForkJoin } from './fork-join.js';
+import { measureProgram } from './fork-join.js';
+import { FIB } from './trees.js';
 
 const MOST_LOST = 0.05;
 
@@ -42,6 +43,9 @@ export const noopListening = besideListener('noop', 'rate', { unit: 'tasks/s', b
   return noopRate((x) => runtime.spawn(noop, x));
 });
 
-export const fibListening = besideListener('fib', 'time', { unit: 'ms', better: 'lower' }, (runtime) =>
-  timeForkJoin(runtime, FIB),
+export const fibListening = besideListener(
+  'fib',
+  'time',
+  { unit: 'ms', better: 'lower' },
+  async (runtime) => (await measureProgram(runtime, FIB)).time,
 );

@@ -1,4 +1,4 @@
-// Usage: bench-go <workload> <size> <threads>
+// Usage: bench-go <workload> <threads> <warm-up size> <warm-up ms> <size> <ms>
 package main
 
 import (
@@ -11,67 +11,61 @@ import (
 	"time"
 )
 
-const (
-	fanOut   = 10
-	capacity = 1024
-)
-
-func fib(n int, out chan<- int) {
-	if n < 2 {
-		out <- n
-		return
-	}
-	results := make(chan int, 2)
-	go fib(n-1, results)
-	go fib(n-2, results)
-	out <- <-results + <-results
+type solution struct {
+	answer  int
+	elapsed time.Duration
 }
 
-func skynet(size, first int, out chan<- int) {
-	if size == 1 {
-		out <- first
-		return
-	}
-	share := size / fanOut
-	results := make(chan int, fanOut)
-	for child := 0; child < fanOut; child++ {
-		go skynet(share, first+child*share, results)
-	}
-	sum := 0
-	for child := 0; child < fanOut; child++ {
-		sum += <-results
-	}
-	out <- sum
-}
+// A trial solves a problem once.
+type trial func() solution
 
-func channel(count int, out chan<- int) {
-	values := make(chan int, capacity)
-	go func() {
-		for value := 0; value < count; value++ {
-			values <- value
-		}
-		close(values)
-	}()
-	sum := 0
-	for value := range values {
-		sum += value
-	}
-	out <- sum
-}
-
-func run(workload string, size int) int {
+func solve(workload string, size int) int {
 	out := make(chan int, 1)
 	switch workload {
 	case "fib":
 		go fib(size, out)
 	case "skynet":
 		go skynet(size, 0, out)
+	case "nqueens":
+		go queens(size, 0, [maxQueens]int8{}, out)
+	case "uts-t1":
+		go geometric(root(t1Seed), size, out)
+	case "uts-t3":
+		go binomial(root(t3Seed), size, out)
 	case "channel":
 		go channel(size, out)
+	case "spawn-many":
+		tally(size, identity, out)
+	case "ping-pong":
+		go tally(size, ping, out)
+	case "yield-many":
+		tally(size, yielder, out)
+	case "chained-spawn":
+		go link(size, 0, out)
 	default:
 		log.Fatalf("unknown workload %s", workload)
 	}
 	return <-out
+}
+
+func prepare(workload string, size int) trial {
+	if workload == "matmul" {
+		return prepareMatmul(size)
+	}
+	return func() solution {
+		start := time.Now()
+		answer := solve(workload, size)
+		return solution{answer, time.Since(start)}
+	}
+}
+
+func repeat(run trial, ms int) []solution {
+	end := time.Now().Add(time.Duration(ms) * time.Millisecond)
+	solutions := []solution{run()}
+	for time.Now().Before(end) {
+		solutions = append(solutions, run())
+	}
+	return solutions
 }
 
 func peakKilobytes() string {
@@ -82,8 +76,8 @@ func peakKilobytes() string {
 	return ""
 }
 
-func number(text string) int {
-	value, err := strconv.Atoi(text)
+func number(at int) int {
+	value, err := strconv.Atoi(os.Args[at])
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -91,10 +85,11 @@ func number(text string) int {
 }
 
 func main() {
-	workload, size := os.Args[1], number(os.Args[2])
-	runtime.GOMAXPROCS(number(os.Args[3]))
-	run(workload, size)
-	start := time.Now()
-	answer := run(workload, size)
-	fmt.Println(answer, time.Since(start).Seconds()*1000, peakKilobytes())
+	workload := os.Args[1]
+	runtime.GOMAXPROCS(number(2))
+	repeat(prepare(workload, number(3)), number(4))
+	for _, result := range repeat(prepare(workload, number(5)), number(6)) {
+		fmt.Println(result.answer, result.elapsed.Seconds()*1000)
+	}
+	fmt.Println(peakKilobytes())
 }

@@ -1,63 +1,52 @@
-//! Usage: bench-tokio <workload> <size> <threads>
+//! Usage: bench-tokio <workload> <threads> <warm-up size> <warm-up ms> <size> <ms>
 
-use std::{env, fs, time::Instant};
-use tokio::{runtime::Builder, sync::mpsc, task::JoinHandle};
+mod matmul;
+mod messages;
+mod trees;
 
-const FAN_OUT: u64 = 10;
-const CAPACITY: usize = 1024;
+use std::{
+    env, fs,
+    future::Future,
+    time::{Duration, Instant},
+};
+use tokio::runtime::{Builder, Runtime};
 
-// Returning the handle lets these recurse without boxing their futures.
-fn fib(n: u64) -> JoinHandle<u64> {
-    tokio::spawn(async move {
-        if n < 2 {
-            return n;
-        }
-        let (a, b) = (fib(n - 1), fib(n - 2));
-        a.await.unwrap() + b.await.unwrap()
-    })
+/// Solves a problem once, and returns the answer and the time taken.
+type Trial<'a> = Box<dyn FnMut() -> (u64, Duration) + 'a>;
+
+fn timed<T>(runtime: &Runtime, work: impl Future<Output = T>) -> (T, Duration) {
+    let start = Instant::now();
+    (runtime.block_on(work), start.elapsed())
 }
 
-fn skynet(size: u64, first: u64) -> JoinHandle<u64> {
-    tokio::spawn(async move {
-        if size == 1 {
-            return first;
-        }
-        let share = size / FAN_OUT;
-        let children: Vec<_> = (0..FAN_OUT)
-            .map(|child| skynet(share, first + child * share))
-            .collect();
-        let mut sum = 0;
-        for child in children {
-            sum += child.await.unwrap();
-        }
-        sum
-    })
-}
-
-fn channel(count: u64) -> JoinHandle<u64> {
-    let (sender, mut receiver) = mpsc::channel(CAPACITY);
-    tokio::spawn(async move {
-        for value in 0..count {
-            sender.send(value).await.unwrap();
-        }
-    });
-    tokio::spawn(async move {
-        let mut sum = 0;
-        while let Some(value) = receiver.recv().await {
-            sum += value;
-        }
-        sum
-    })
-}
-
-async fn run(workload: &str, size: u64) -> u64 {
+async fn solve(workload: &str, size: u64) -> u64 {
     let root = match workload {
-        "fib" => fib(size),
-        "skynet" => skynet(size, 0),
-        "channel" => channel(size),
+        "fib" => trees::fib(size),
+        "skynet" => trees::skynet(size, 0),
+        "nqueens" => trees::queens(size as u8, Vec::new()),
+        "uts-t1" => trees::geometric_tree(size),
+        "uts-t3" => trees::binomial_tree(size as u32),
+        "channel" => messages::channel(size),
+        "spawn-many" => return messages::spawn_many(size).await,
+        "ping-pong" => return messages::ping_pong(size).await,
+        "yield-many" => return messages::yield_many(size).await,
+        "chained-spawn" => return messages::chained_spawn(size).await,
         _ => panic!("unknown workload {workload}"),
     };
     root.await.unwrap()
+}
+
+fn repeat(runtime: &Runtime, workload: &str, size: u64, ms: u64) -> Vec<(u64, Duration)> {
+    let mut trial: Trial = match workload {
+        "matmul" => matmul::prepare(runtime, size as usize),
+        _ => Box::new(|| timed(runtime, solve(workload, size))),
+    };
+    let end = Instant::now() + Duration::from_millis(ms);
+    let mut solutions = vec![trial()];
+    while Instant::now() < end {
+        solutions.push(trial());
+    }
+    solutions
 }
 
 fn peak_kilobytes() -> Option<String> {
@@ -68,14 +57,14 @@ fn peak_kilobytes() -> Option<String> {
 
 fn main() {
     let args: Vec<String> = env::args().collect();
-    let (workload, size) = (&args[1], args[2].parse().unwrap());
+    let number = |at: usize| args[at].parse::<u64>().unwrap();
     let runtime = Builder::new_multi_thread()
-        .worker_threads(args[3].parse().unwrap())
+        .worker_threads(number(2) as usize)
         .build()
         .unwrap();
-    runtime.block_on(run(workload, size));
-    let start = Instant::now();
-    let answer = runtime.block_on(run(workload, size));
-    let ms = start.elapsed().as_secs_f64() * 1000.0;
-    println!("{answer} {ms} {}", peak_kilobytes().unwrap_or_default());
+    repeat(&runtime, &args[1], number(3), number(4));
+    for (answer, elapsed) in repeat(&runtime, &args[1], number(5), number(6)) {
+        println!("{answer} {}", elapsed.as_secs_f64() * 1000.0);
+    }
+    println!("{}", peak_kilobytes().unwrap_or_default());
 }
