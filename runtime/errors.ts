@@ -4,7 +4,7 @@ export class RuntimeClosedError extends Error {
   readonly code = 'ERR_RUNTIME_CLOSED';
 }
 
-/** The worker died while the task was running. `cause` says why. */
+/** The thread died while the task was running, and `cause` says why; or it died holding the lock that was awaited. */
 export class WorkerCrashedError extends Error {
   override readonly name = 'WorkerCrashedError';
   readonly code = 'ERR_WORKER_CRASHED';
@@ -65,7 +65,6 @@ export type ErrorCode =
   | 'ERR_POLLER_NOT_OWNED'
   | 'ERR_READ_LIMIT'
   | 'ERR_SCOPE_ENDED'
-  | 'ERR_SENDER_LOST'
   | 'ERR_SHARED_MISMATCH'
   | 'ERR_SOCKET_BUSY'
   | 'ERR_SOCKET_CLOSED'

@@ -6,13 +6,13 @@ import { Dispatcher } from './blocking/dispatcher.js';
 import type { BlockingSetup, PoolSetup } from './blocking/protocol.js';
 import { becomeBlockingThread } from './blocking/runner.js';
 import { Depot } from './sync/depot/depot.js';
-import type { Connection } from './sync/depot/protocol.js';
+import type { DepotSetup } from './sync/depot/protocol.js';
 import { Broker } from './transport/broker.js';
 import { becomeWorker, type WorkerSetup } from './worker/start.js';
 
 export type ThreadSetup =
   | ({ readonly role: 'worker' } & WorkerSetup)
-  | ({ readonly role: 'depot' } & Connection)
+  | ({ readonly role: 'depot' } & DepotSetup)
   | ({ readonly role: 'blocking' } & BlockingSetup)
   | ({ readonly role: 'service'; readonly pool: PoolSetup } & Pick<WorkerSetup, 'buffer' | 'workers'>);
 

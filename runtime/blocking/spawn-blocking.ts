@@ -17,7 +17,7 @@ const lines = new WeakMap<Spawner, Line>();
 
 /**
  * Like `spawn`, but the task gets a thread of its own, so it may block or loop without holding up a worker. Cancelling
- * it, or its `timeout`, stops its JavaScript by force: no `finally` runs, and no lock that it holds is released.
+ * it, or its `timeout`, stops its JavaScript by force: no `finally` runs, and its locks are given up as a dead worker's are.
  *
  * By default 64 run at once and the rest queue; see the `blocking` option. `priority`, `key` and `strand` are refused.
  * The task may call `spawnBlocking`, and ends only when those tasks have, but it may not call `spawn`.

@@ -1,5 +1,6 @@
 import { Worker, type WorkerOptions } from 'node:worker_threads';
 import { OutputLock } from '../output-lock.js';
+import { nameOfThread, roll } from '../roll.js';
 import type { ThreadSetup } from '../thread.js';
 
 const MAIN_SCRIPT = `
@@ -17,14 +18,18 @@ export function workerDataFor(setup: ThreadSetup): object {
   return { [import.meta.url]: setup };
 }
 
-/** Resolves, once the thread has gone, to what killed it. */
+/** Resolves, once the thread has gone and is off the roll, to what killed it. */
 export function exitOf(worker: Worker): Promise<unknown> {
+  const name = nameOfThread(worker.threadId);
   return new Promise((resolve) => {
     let failure: unknown;
     worker.on('error', (error) => {
       failure ??= error;
     });
-    worker.on('exit', (code) => resolve(failure ?? new Error(`The thread exited with code ${code}`)));
+    worker.on('exit', (code) => {
+      roll().strike(name);
+      resolve(failure ?? new Error(`The thread exited with code ${code}`));
+    });
   });
 }
 

@@ -2,6 +2,7 @@ import { performance } from 'node:perf_hooks';
 import type { Address, Memory } from '../../scheduler/memory.js';
 import { keepAlive } from '../host/keep-alive.js';
 import { adaptSpin, MIN_SPIN_MS } from '../pump.js';
+import { roll } from '../roll.js';
 import type { State } from './state.js';
 
 const enum Sleepers {
@@ -116,13 +117,19 @@ export class Bell {
     this.isAsleep = true;
     keepAlive(this, true);
     if (this.isArmed) return false;
+    roll().subscribe(this.onDeath);
     this.memory.store(this.word, Sleepers.Some);
     this.isArmed = this.memory.waitAsync(this.word, Sleepers.Some)?.then(this.onNotified) !== undefined;
+    if (!this.isArmed) roll().unsubscribe(this.onDeath);
     return this.poll() || !this.isArmed;
   }
 
+  /** The thread may have held what is wanted, or have died in the middle of ringing. */
+  private readonly onDeath = (): void => this.memory.notify(this.word);
+
   private readonly onNotified = (): void => {
     this.isArmed = false;
+    roll().unsubscribe(this.onDeath);
     if (this.listeners.length === 0) return;
     this.spinMs = adaptSpin(this.spinMs, performance.now() - this.idleSince);
     this.watch();

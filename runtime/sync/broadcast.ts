@@ -9,10 +9,14 @@ import { Reading } from './reading.js';
 import { MAX_CAPACITY, ringWords, Word } from './ring.js';
 import { Primitive, registerPrimitive } from './state.js';
 
+const ERA_BITS = 30;
+
 /** A ring whose readers each keep their own place, and whose senders push the oldest message out. */
 class Feed extends Conduit {
   protected makeRoom(head: number): boolean {
     const next = (head + 1) | 0;
+    const era = this.memory.get(Word.Era);
+    if (((head - (era << ERA_BITS)) | 0) >= 1 << ERA_BITS) this.memory.store(Word.Era, era + 1);
     this.memory.store(Word.Head, next);
     this.memory.set(Word.KnownHead, next);
     this.ring.discard(head);
@@ -21,29 +25,35 @@ class Feed extends Conduit {
 
   /** Returns the function that takes a new subscriber's next value. */
   follow(): () => Attempted<unknown> {
-    const { memory, ring } = this;
-    let next = memory.load(Word.Tail);
+    const { ring } = this;
+    let next = this.unwrapped(Word.Tail);
     const checkNotLagging = (index: number) => {
-      const head = memory.load(Word.Head);
-      const missed = (head - index) | 0;
-      if (missed <= 0) return;
+      const head = this.unwrapped(Word.Head);
+      if (head <= index) return;
       next = head;
-      throw new LaggedError(missed);
+      throw new LaggedError(head - index);
     };
     return () => {
       const index = next;
-      if (index === memory.load(Word.Tail)) return this.endsAt(index) ? END : BLOCKED;
+      if (index === this.unwrapped(Word.Tail)) return this.endsAt(index | 0) ? END : BLOCKED;
       const peeked = ring.peek(ring.slot(index));
       checkNotLagging(index);
-      next = (index + 1) | 0;
+      next = index + 1;
       try {
-        return ring.open(peeked, index, 'read');
+        return ring.open(peeked, 'read');
       } catch (error) {
         // It may have been pushed out of the depot since.
         checkNotLagging(index);
         throw error;
       }
     };
+  }
+
+  /** An index without its wrapping, since a subscriber can fall any distance behind. */
+  private unwrapped(word: Word.Head | Word.Tail): number {
+    const index = this.memory.load(word);
+    const era = this.memory.get(Word.Era);
+    return era * (1 << ERA_BITS) + ((index - (era << ERA_BITS)) | 0);
   }
 }
 

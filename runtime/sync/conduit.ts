@@ -1,11 +1,13 @@
 import { performance } from 'node:perf_hooks';
 import type { Memory } from '../../scheduler/memory.js';
 import { Encoder } from '../codec/encoder.js';
-import { ChannelClosedError, coded } from '../errors.js';
+import { ChannelClosedError } from '../errors.js';
+import { roll, THIS_THREAD } from '../roll.js';
 import { Bell } from './bell.js';
+import { depot } from './depot/client.js';
 import { type Content, refuseMoves, seal } from './letter.js';
 import { Ring, Word } from './ring.js';
-import { type State, THIS_THREAD } from './state.js';
+import type { State } from './state.js';
 
 const enum Ending {
   Open,
@@ -19,8 +21,8 @@ const NOBODY = 0;
 /** A sender holds the lock for one copy, so this many tries fail only if it has been descheduled. */
 const LOCK_TRIES = 64;
 const NAP_MS = 0.05;
-/** After this long, the holder is taken to have died. */
-const PATIENCE_MS = 5000;
+/** After this long, the holder may have died. A guess. */
+const PATIENCE_MS = 250;
 
 /** Stands for the value after the last one of a closed ring. */
 export const END = Symbol('end');
@@ -98,7 +100,7 @@ export abstract class Conduit {
   throwFailure(): void {
     if (this.memory.load(Word.Ending) !== Ending.Failed) return;
     const { ring } = this;
-    this.failure ??= { error: ring.open(ring.peek(ring.lastSlot), this.memory.load(Word.Tail), 'read') };
+    this.failure ??= { error: ring.open(ring.peek(ring.lastSlot), 'read') };
     throw this.failure.error;
   }
 
@@ -108,11 +110,14 @@ export abstract class Conduit {
     return ((tail - head) | 0) < this.capacity || this.makeRoom(head);
   }
 
+  /** Every step of a send leaves the ring whole, so the lock can simply be taken from a dead thread. */
   private tryLock(): boolean {
     const { memory } = this;
     for (let tries = 0; !memory.compareAndSet(Word.Sender, NOBODY, THIS_THREAD); tries++) {
       const holder = tries < LOCK_TRIES ? NOBODY : memory.load(Word.Sender);
-      if (holder !== NOBODY && memory.compareAndSet(Word.Sender, holder, -Math.abs(holder))) return false;
+      if (holder === NOBODY) continue;
+      const isAlive = roll().has(Math.abs(holder));
+      if (memory.compareAndSet(Word.Sender, holder, isAlive ? -Math.abs(holder) : -THIS_THREAD)) return !isAlive;
     }
     return true;
   }
@@ -121,9 +126,8 @@ export abstract class Conduit {
     let deadline: number | undefined;
     while (!this.tryLock()) {
       deadline ??= performance.now() + PATIENCE_MS;
-      if (performance.now() > deadline) {
-        throw coded(Error, 'ERR_SENDER_LOST', 'A thread stopped in the middle of sending on this channel');
-      }
+      // The thread that would notice the death may be this one. The depot notices too.
+      if (performance.now() > deadline) depot().summon();
       this.memory.wait(Word.Sender, this.memory.load(Word.Sender), NAP_MS);
     }
   }

@@ -15,7 +15,12 @@ export class Mutex extends Primitive {
 
   constructor() {
     super('Mutex', 1, wordsWithSeats());
-    this.#permits = new Permits(this.state, 1);
+    this.#permits = new Permits(this.state, 1, { isLock: true });
+  }
+
+  /** Whether a thread has ever died holding the lock. Those who were waiting then got a `WorkerCrashedError`. */
+  get poisoned(): boolean {
+    return this.#permits.isPoisoned;
   }
 
   /** Waits for the lock. Release the guard when done. */

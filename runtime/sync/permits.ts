@@ -1,6 +1,7 @@
 import type { Memory } from '../../scheduler/memory.js';
 import { throwIfCancelled, type WaitOptions } from '../cancel/wait.js';
-import { coded } from '../errors.js';
+import { coded, WorkerCrashedError } from '../errors.js';
+import { roll, THIS_THREAD } from '../roll.js';
 import { wrongType } from '../validate.js';
 import { Bell } from './bell.js';
 import { ready } from './budget.js';
@@ -45,17 +46,29 @@ class Request extends Waiter<Guard> {
     private readonly permits: Permits,
     readonly count: number,
     readonly ticket: number,
+    private readonly losses: number,
   ) {
     super(permits.line);
   }
 
   protected attempt(): Attempted<Guard> {
-    return this.permits.take(this.count, this.ticket) ?? BLOCKED;
+    const guard = this.permits.take(this.count, this.ticket);
+    // Second, because a loss is counted before the permits come free.
+    if (this.permits.losses === this.losses) return guard ?? BLOCKED;
+    guard?.release();
+    throw new WorkerCrashedError('The thread that held the lock died, so what the lock guards may be half changed');
   }
 
   protected override onLeave(): void {
     this.permits.withdraw(this.count);
   }
+}
+
+interface Terms {
+  /** Whether the death of a thread that has all the permits is an error to those who are waiting. */
+  readonly isLock?: boolean;
+  /** The name under which this thread holds permits. They come back when it leaves the roll. */
+  readonly holder?: number;
 }
 
 /**
@@ -70,19 +83,32 @@ export class Permits {
   readonly line: Line;
   private readonly memory: Memory;
   private readonly seats: Seats;
+  private readonly isLock: boolean;
   private wanted = 0;
 
   constructor(
     state: State,
     readonly total: number,
+    { isLock = false, holder = THIS_THREAD }: Terms = {},
   ) {
     this.memory = state.memory;
     this.line = new Line(new Bell(state, Word.Bell));
-    this.seats = new Seats(state.memory);
+    this.seats = new Seats(state.memory, total, roll(), holder, () => this.line.bell.ring());
+    this.isLock = isLock;
   }
 
   get available(): number {
-    return this.total - this.memory.load(Word.Taken);
+    this.seats.evictDead();
+    return this.seats.available;
+  }
+
+  get losses(): number {
+    return this.isLock ? this.memory.get(Word.Losses) : 0;
+  }
+
+  get isPoisoned(): boolean {
+    this.seats.evictDead();
+    return this.losses !== 0;
   }
 
   tryAcquire(count: number): Guard | undefined {
@@ -98,7 +124,7 @@ export class Permits {
     }
     const guard = this.tryAcquire(count);
     if (guard !== undefined) return ready(guard);
-    const promise = new Request(this, count, this.memory.add(Word.LastTicket, 1)).wait(options);
+    const promise = new Request(this, count, this.memory.add(Word.LastTicket, 1), this.losses).wait(options);
     this.want(count);
     return promise;
   }
@@ -114,27 +140,18 @@ export class Permits {
   }
 
   take(count: number, ticket: number | undefined): Guard | undefined {
-    const { memory, seats } = this;
-    for (;;) {
-      const taken = memory.load(Word.Taken);
-      const spare = this.total - taken - count;
-      if (spare < 0 || spare < seats.wantedBefore(ticket)) return undefined;
-      if (memory.compareAndSet(Word.Taken, taken, taken + count)) break;
-    }
-    seats.hold(count);
-    return new Guard(this, count);
+    return this.seats.take(count, ticket) ? new Guard(this, count) : undefined;
   }
 
   release(count: number): void {
-    this.seats.hold(-count);
-    this.memory.add(Word.Taken, -count);
+    this.seats.give(count);
     this.line.bell.ring();
   }
 
   withdraw(count: number): void {
     this.want(-count);
     // Permits that were being kept for this thread may now be another's. If there are none, a release is still to come.
-    if (this.available > 0) this.line.bell.ring();
+    if (this.seats.available > 0) this.line.bell.ring();
   }
 
   private want(count: number): void {

@@ -30,7 +30,7 @@ class Sender extends Waiter<undefined> {
     } catch (error) {
       throw unsendable(error, 'Channel.send: value');
     }
-    return queue.put(content, false) ? undefined : BLOCKED;
+    return queue.put(content, queue.isInsisting) ? undefined : BLOCKED;
   }
 
   protected override onLeave(succeeded: boolean): void {
@@ -44,13 +44,16 @@ class Sender extends Waiter<undefined> {
  */
 export class Queue extends Conduit {
   readonly senders = new Line(this.roomBell);
+  /** Set while `trySend` lets the waiting senders go first, since only lack of room may stop them then. */
+  isInsisting = false;
   /** The indices as this thread last saw them. A claim fails if the head has moved, and the tail only ever grows. */
   private head = 0;
   private tail = 0;
 
+  /** The tail is read first, so that a ring which looks full really was. */
   get size(): number {
-    const head = this.memory.load(Word.Head);
-    return Math.min(this.capacity, (this.memory.load(Word.Tail) - head) | 0);
+    const tail = this.memory.load(Word.Tail);
+    return Math.max(0, (tail - this.memory.load(Word.Head)) | 0);
   }
 
   /** Unlike `put`, this takes no lock, so waiting senders cannot keep waking each other. */
@@ -74,7 +77,10 @@ export class Queue extends Conduit {
   }
 
   trySend(value: unknown): boolean {
-    if (!this.senders.isClear() || !this.mayHaveRoom()) return false;
+    this.isInsisting = true;
+    const isClear = this.senders.isClear();
+    this.isInsisting = false;
+    if (!isClear || !this.mayHaveRoom()) return false;
     if (isSmallInteger(value)) return this.put(value, true);
     const encoder = encode(value, 'Channel.trySend: value');
     try {
@@ -100,7 +106,7 @@ export class Queue extends Conduit {
       this.head = isClaimed ? (head + 1) | 0 : this.tail;
       if (!isClaimed) continue;
       try {
-        return ring.open(peeked, head, 'collect');
+        return ring.open(peeked, 'collect');
       } finally {
         this.roomBell.ring();
       }

@@ -30,19 +30,23 @@ export const enum Word {
   SpillEnd,
   /** The head as a sender last saw it, which saves reading a word that the readers keep writing. */
   KnownHead,
+  /** How many messages have been left at the depot, which tells apart even those that were never published. */
+  Deposits,
+  /** For a broadcast: the head over 2^30, without wrapping. It may be one behind. */
+  Era,
   Tail = Sender + CacheLine.Words,
   Head = Tail + CacheLine.Words,
   Slots = Head + CacheLine.Words,
 }
 
 const enum Slot {
-  /** An integer's word, which is odd; or twice the message's length in the spill ring; or `AT_DEPOT`. */
+  /** An integer's word, which is odd; or twice the message's length in the spill ring; or minus twice its deposit. */
   Content,
   SpillStart,
   Words,
 }
 
-const AT_DEPOT = 0;
+const MAX_DEPOSITS = 2 ** 29;
 /**
  * The spill ring has 4 KiB a slot up to 1 MiB, since it must be zeroed for each channel. A very long one has 64 bytes a
  * slot, up to 64 MiB. Guesses.
@@ -107,28 +111,31 @@ export class Ring {
     if (typeof content === 'number') {
       memory.set(slot + Slot.Content, integerWord(content));
     } else if (content.hasCargo || !this.writeToSpill(slot, index, content)) {
-      depot().deposit(this.state, index, (content instanceof Letter ? content : new Letter(content)).sealed);
-      memory.set(slot + Slot.Content, AT_DEPOT);
+      const deposit = (memory.get(Word.Deposits) % MAX_DEPOSITS) + 1;
+      memory.set(Word.Deposits, deposit);
+      depot().deposit(this.state, deposit, (content instanceof Letter ? content : new Letter(content)).sealed);
+      memory.set(slot + Slot.Content, -deposit << 1);
     }
   }
 
   /** Copies a message out, for `open`. The copy is sound only if the head has not passed it by the time this returns. */
   peek(slot: Address): number {
     const content = this.memory.get(slot + Slot.Content);
-    if (content !== AT_DEPOT && (content & 1) === 0) this.copyOut(slot, content >> 1);
+    if ((content & 1) === 0 && content > 0) this.copyOut(slot, content >> 1);
     return content;
   }
 
   /** The value of the last `peek`. `collect` takes it from the depot, if it is there, and `read` leaves it for others. */
-  open(peeked: number, index: number, how: 'collect' | 'read'): unknown {
+  open(peeked: number, how: 'collect' | 'read'): unknown {
     if (peeked & 1) return peeked >> 1;
-    if (peeked !== AT_DEPOT) return decodeValue(scratch as Block, 0, NO_CARGO);
-    return unseal(depot().fetch(how, this.state, index));
+    if (peeked > 0) return decodeValue(scratch as Block, 0, NO_CARGO);
+    return unseal(depot().fetch(how, this.state, -(peeked >> 1)));
   }
 
   /** Call with the senders' lock held, once the head has passed the message. */
   discard(index: number): void {
-    if (this.memory.get(this.slot(index) + Slot.Content) === AT_DEPOT) depot().discard(this.state, index);
+    const content = this.memory.get(this.slot(index) + Slot.Content);
+    if ((content & 1) === 0 && content < 0) depot().discard(this.state, -(content >> 1));
   }
 
   private writeToSpill(slot: Address, index: number, content: Exclude<Content, number>): boolean {

@@ -18,7 +18,12 @@ export class RwLock extends Primitive {
 
   constructor() {
     super('RwLock', MAX_PERMITS, wordsWithSeats());
-    this.#permits = new Permits(this.state, MAX_PERMITS);
+    this.#permits = new Permits(this.state, MAX_PERMITS, { isLock: true });
+  }
+
+  /** Whether a thread has ever died with sole access. Those who were waiting then got a `WorkerCrashedError`. */
+  get poisoned(): boolean {
+    return this.#permits.isPoisoned;
   }
 
   /** Waits for shared access. Release the guard when done. */

@@ -1,8 +1,8 @@
 /** What every primitive has: a buffer of its own, and one object on each thread that stands for it. */
 
-import { threadId } from 'node:worker_threads';
 import { Memory } from '../../scheduler/memory.js';
 import { describe, type Handle, registerHandle } from '../codec/handles.js';
+import { THIS_THREAD } from '../roll.js';
 import { weigh } from '../transport/ballast.js';
 import { checkNotTopLevel } from './top-level.js';
 
@@ -18,9 +18,6 @@ export const enum Header {
   IsPermanent,
   Words,
 }
-
-/** How shared memory names this thread. Never zero, and never reused. */
-export const THIS_THREAD = threadId + 1;
 
 /** Each state lasts as long as its buffer, which a loan or a binding may hold after the program has dropped it. */
 const states = new WeakMap<SharedArrayBuffer, State>();

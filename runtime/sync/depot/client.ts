@@ -2,11 +2,13 @@ import { MessageChannel, type TransferListItem } from 'node:worker_threads';
 import { Memory } from '../../../scheduler/memory.js';
 import { coded } from '../../errors.js';
 import { Thread } from '../../host/threads.js';
+import { joinRoll, roll, THIS_THREAD } from '../../roll.js';
 import { weighAll } from '../../transport/ballast.js';
 import { ReplyPort } from '../../transport/reply-port.js';
 import type { Sealed } from '../letter.js';
 import { isHeldHere, type State } from '../state.js';
 import {
+  CALLER,
   type Census,
   type Connection,
   type Declaration,
@@ -22,19 +24,21 @@ let client: DepotClient | undefined;
 export function depot(): DepotClient {
   if (client === undefined) {
     const [near, far] = newConnection();
-    client = new DepotClient({ ...near, summons: new SharedArrayBuffer(4), declarations: new Map() }, far);
+    const summons = new SharedArrayBuffer(4);
+    client = new DepotClient({ ...near, summons, roll: roll().memory.buffer, declarations: new Map() }, far);
   }
   return client;
 }
 
 /** Call on a new thread, before any user code, with what its creator got from `depot().extend()`. */
 export function adoptDepotLine(line: DepotLine): void {
+  joinRoll(line.roll);
   client = new DepotClient(line, undefined);
 }
 
 function newConnection(): [Connection, Connection] {
   const { port1, port2 } = new MessageChannel();
-  const replies = new SharedArrayBuffer(4);
+  const replies = new SharedArrayBuffer(8);
   return [
     { port: port1, replies },
     { port: port2, replies },
@@ -54,14 +58,17 @@ class DepotClient {
     private farEnd: Connection | undefined,
   ) {
     const replies = new Memory(line.replies);
-    replies.store(WORD, 1);
+    replies.store(CALLER, THIS_THREAD);
     this.port = new ReplyPort(line.port, replies, WORD, ({ rings }) => {
       this.post({ kind: 'holding', rings: rings.filter(isHeldHere) });
     });
     this.summons = new Memory(line.summons);
     this.declarations = new Map(line.declarations);
     this.isAlone = farEnd !== undefined;
-    if (this.isAlone) this.summons.waitAsync(WORD, 0)?.then(() => this.start());
+    if (!this.isAlone) return;
+    this.summons.waitAsync(WORD, 0)?.then(() => this.start());
+    // The thread may have died between setting the word and notifying.
+    roll().subscribe(() => this.summons.load(WORD) === 0 || this.start());
   }
 
   /** A line for a thread that this one is about to create. Its `port` must be transferred. */
@@ -69,7 +76,7 @@ class DepotClient {
     const [near, connection] = newConnection();
     this.isAlone = false;
     this.line.port.postMessage({ kind: 'connect', connection } satisfies ToDepot, [connection.port]);
-    return { ...near, summons: this.line.summons, declarations: this.declarations };
+    return { ...this.line, ...near, declarations: this.declarations };
   }
 
   deposit(state: State, index: number, sealed: Sealed): void {
@@ -99,14 +106,19 @@ class DepotClient {
     if (!this.isAlone) this.post({ kind: 'declare', name, declaration });
   }
 
+  /** Sees to it that the depot starts. */
+  summon(): void {
+    this.start();
+    if (this.summons.exchange(WORD, 1) === 0) this.summons.notify(WORD);
+  }
+
   private ask(message: ToDepot): Reply {
     this.post(message);
     return this.port.awaitReply();
   }
 
   private post(message: ToDepot, transfers?: TransferListItem[]): void {
-    this.start();
-    if (this.summons.exchange(WORD, 1) === 0) this.summons.notify(WORD);
+    this.summon();
     this.line.port.postMessage(message, transfers);
   }
 
@@ -116,7 +128,7 @@ class DepotClient {
     this.farEnd = undefined;
     // No flags and no environment, so that it runs no preloaded user code.
     const thread = new Thread(
-      { role: 'depot', ...connection },
+      { role: 'depot', ...connection, roll: this.line.roll },
       { execArgv: [], env: {}, transferList: [connection.port] },
     );
     thread.exited.then((cause) => console.error("Pilfer's depot thread died:", cause));

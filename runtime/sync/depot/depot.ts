@@ -1,9 +1,18 @@
 import type { TransferListItem } from 'node:worker_threads';
 import { Memory } from '../../../scheduler/memory.js';
+import { joinRoll, roll } from '../../roll.js';
 import { weighAll } from '../../transport/ballast.js';
 import { drain } from '../../transport/drain.js';
 import { sendReply } from '../../transport/reply-port.js';
-import { type Connection, type Declaration, type Reply, type ToDepot, WORD } from './protocol.js';
+import {
+  CALLER,
+  type Connection,
+  type Declaration,
+  type DepotSetup,
+  type Reply,
+  type ToDepot,
+  WORD,
+} from './protocol.js';
 import { Shelves } from './shelves.js';
 
 /**
@@ -17,14 +26,18 @@ export class Depot {
   /** For each name that is not yet declared, the thread that is creating its value, then those that are waiting. */
   private readonly claims = new Map<string, Connection[]>();
 
-  constructor(first: Connection) {
-    this.connect(first);
+  constructor({ port, replies, roll }: DepotSetup) {
+    joinRoll(roll);
+    this.connect({ port, replies });
   }
 
   private connect(connection: Connection): void {
     this.connections.add(connection);
     connection.port.on('message', (message: ToDepot) => this.handle(connection, message));
     connection.port.on('close', () => {
+      // A line closes when its thread has gone.
+      const name = callerOn(connection);
+      if (name !== 0) roll().strike(name);
       this.connections.delete(connection);
       this.shelves.hear(connection, []);
       for (const name of this.claims.keys()) this.giveUp(name, connection);
@@ -62,7 +75,7 @@ export class Depot {
   /** A line that no thread has taken up holds nothing, and would never answer. */
   private threads(): Connection[] {
     this.catchUp();
-    return [...this.connections].filter(({ replies }) => new Memory(replies).load(WORD) !== 0);
+    return [...this.connections].filter((connection) => callerOn(connection) !== 0);
   }
 
   private retrieve(from: Connection, how: 'collect' | 'read' | 'discard', ring: string, index: number): void {
@@ -97,6 +110,10 @@ export class Depot {
     else this.claims.set(name, others);
     if (others.length > 0 && claimants[0] === from) reply(others[0], undefined);
   }
+}
+
+function callerOn({ replies }: Connection): number {
+  return new Memory(replies).load(CALLER);
 }
 
 function reply(to: Connection, content: Reply, transfers?: TransferListItem[]): void {

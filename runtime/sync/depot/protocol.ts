@@ -10,22 +10,30 @@ export interface Declaration {
 /** One end of a thread's connection to the depot. */
 export interface Connection {
   readonly port: MessagePort;
-  /** One word, which is zero until a thread has taken the line up, and which the depot increments with each reply. */
+  /** `WORD`, which the depot increments with each reply, and `CALLER`. */
   readonly replies: SharedArrayBuffer;
+}
+
+/** The depot's end of the first thread's connection. */
+export interface DepotSetup extends Connection {
+  readonly roll: SharedArrayBuffer;
 }
 
 /** What a new thread is given by its creator. */
 export interface DepotLine extends Connection {
   /** One word, which any thread sets to have the first thread start the depot. */
   readonly summons: SharedArrayBuffer;
+  readonly roll: SharedArrayBuffer;
   /** Those that its creator knew of. They include all that were made before there was a second thread. */
   readonly declarations: ReadonlyMap<string, Declaration>;
 }
 
-/** The only word of `replies` and of `summons`. */
+/** The first word of `replies` and of `summons`. */
 export const WORD = 0;
+/** The word of `replies` that is zero until a thread has taken the line up, and then holds its name. */
+export const CALLER = 1;
 
-/** A `ring` is a primitive's name, and an `index` is a message's place in it. */
+/** A `ring` is a primitive's name, and an `index` is the number that the ring gave to a deposit. */
 export type ToDepot =
   | { readonly kind: 'connect'; readonly connection: Connection }
   | {
