@@ -1,46 +1,53 @@
-import { writeFileSync } from 'node:fs';
 import { availableParallelism, cpus } from 'node:os';
 import { stepsFor } from './calibration.js';
-import { readOptions } from './options.js';
-import { formatFigure } from './report.js';
-import { evaluate, type FigureResult } from './results.js';
+import { orRefuse } from './choose.js';
+import { readOptions, type Step } from './options.js';
+import { evaluate, type Result } from './results.js';
 import { runRounds } from './rounds.js';
-import { WORKERS } from './settings.js';
+import { type Run, VERSION, writeRun } from './run-file.js';
+import { describeRun, formatResult } from './text.js';
 
-const { plan, rounds, json } = readOptions();
+const { plan, rounds, json, earlier } = readOptions();
 
-const run = {
-  version: 1,
+const run: Run = {
+  version: VERSION,
   date: new Date().toISOString(),
   node: process.version,
   platform: `${process.platform}-${process.arch}`,
   cpu: cpus()[0]?.model ?? 'unknown CPU',
   cores: availableParallelism(),
-  workers: WORKERS,
   rounds,
   stepsPerMs: stepsFor(1),
-  workloads: {} as Record<string, { figures: Record<string, FigureResult>; absent: Record<string, string> }>,
+  results: [],
 };
 
 // Saving early finds a bad path before any time is spent, and saving often keeps what an interrupted run measured.
 function save(): void {
-  if (json) writeFileSync(json, `${JSON.stringify(run, null, 2)}\n`);
+  if (json !== undefined) orRefuse(() => writeRun(json, run));
 }
 
-save();
-console.log(`Node ${run.node}, ${run.cpu}, ${run.cores} cores, ${WORKERS} workers, rounds: ${rounds}`);
-const missed = new Set<string>();
-for (const { name, workload, contenders } of plan) {
-  const { samples, absent } = runRounds(name, contenders, rounds);
-  const figures: Record<string, FigureResult> = {};
-  console.log(`\n${name}: ${workload.description}`);
-  for (const [contender, reason] of Object.entries(absent)) console.log(`  skipped ${contender}: ${reason}`);
-  for (const [figure, definition] of Object.entries(workload.figures)) {
-    figures[figure] = evaluate(figure, definition, samples);
-    console.log(formatFigure(figure, figures[figure]));
-    if (figures[figure].verdicts.some(({ status }) => status === 'missed')) missed.add(name);
-  }
-  run.workloads[name] = { figures, absent };
-  save();
+function measure(step: Step, place: string): Result {
+  const { name, workload, workers } = step;
+  const start = performance.now();
+  const { samples, absent } = runRounds(step, rounds, place);
+  const seconds = Math.round((performance.now() - start) / 1000);
+  const figures = Object.fromEntries(
+    Object.entries(workload.figures).map(([key, figure]) => [key, evaluate(key, figure, samples, workers)]),
+  );
+  return { workload: name, description: workload.description, workers, seconds, figures, absent };
 }
+
+const hasMissed = ({ figures }: Result) =>
+  Object.values(figures).some(({ verdicts }) => verdicts.some(({ status }) => status === 'missed'));
+
+save();
+console.log(describeRun(run));
+if (earlier) console.log(`Earlier: ${describeRun(earlier)}`);
+for (const [index, step] of plan.entries()) {
+  const result = measure(step, `${index + 1}/${plan.length}`);
+  run.results.push(result);
+  save();
+  console.log(`\n${formatResult(result, earlier)}`);
+}
+const missed = new Set(run.results.filter(hasMissed).map(({ workload }) => workload));
 if (missed.size > 0) console.log(`\nTargets missed in: ${[...missed].join(', ')}`);

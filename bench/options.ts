@@ -1,8 +1,11 @@
-import { parseArgs } from 'node:util';
-import { choose, refuse } from './choose.js';
-import { workloads } from './workloads/index.js';
+import { Runtime } from 'pilfer';
+import { choose, listOf, orRefuse, parseCommand, refuse } from './choose.js';
+import { isPeer, ONE_WORKER, peerOf, underPolicy } from './contenders.js';
+import { readRun } from './run-file.js';
+import { DEFAULT_POLICY, DEFAULT_WORKERS, runtimeOptions } from './settings.js';
+import type { Workload } from './workload.js';
+import { QUICK, workloads } from './workloads/index.js';
 
-const peerOf = (contender: string) => contender.split('-')[0];
 const allContenders = Object.values(workloads).flatMap(({ contenders }) => Object.keys(contenders));
 const peers = Object.fromEntries(allContenders.map((contender) => [peerOf(contender), peerOf(contender)]));
 
@@ -11,38 +14,60 @@ const USAGE = `Usage: npm run bench -- [options]
   -w, --workloads a,b  ${Object.keys(workloads).join(', ')}
   -p, --peers a,b      ${Object.keys(peers).join(', ')}
                        Pilfer and the ideal always run, so "--peers pilfer" runs them alone
+      --tuned          run a peer that has tuned settings only with those
+      --policies a,b   also run Pilfer under these policies
+      --workers m,n    run everything with each number of workers (default: ${DEFAULT_WORKERS})
   -r, --rounds n       samples of each contender (default: 3)
-      --json file      also write the results to this file`;
+  -q, --quick          one round, --tuned, of ${QUICK.join(', ')}
+      --json file      also write the results to this file, for "npm run bench:report"
+      --compare file   show the change from an earlier --json file`;
 
-function parseFlags() {
-  try {
-    return parseArgs({
-      options: {
-        workloads: { type: 'string', short: 'w' },
-        peers: { type: 'string', short: 'p' },
-        rounds: { type: 'string', short: 'r', default: '3' },
-        json: { type: 'string' },
-        help: { type: 'boolean', short: 'h' },
-      },
-    }).values;
-  } catch (error) {
-    return refuse(`${(error as Error).message}\n\n${USAGE}`);
-  }
+export interface Step {
+  name: string;
+  workload: Workload;
+  workers: number;
+  contenders: string[];
+}
+
+function positiveInteger(flag: string, text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) refuse(`${flag} must be a positive integer, not "${text}"`);
+  return Number(text);
 }
 
 export function readOptions() {
-  const flags = parseFlags();
-  if (flags.help) {
-    console.log(USAGE);
-    process.exit(0);
-  }
-  const rounds = Number(flags.rounds);
-  if (!Number.isInteger(rounds) || rounds < 1) refuse(`--rounds must be a positive integer, not "${flags.rounds}"`);
-  const chosenPeers = flags.peers?.split(',').map((name) => choose('peer', peers, name)) ?? Object.keys(peers);
-  const isChosen = (contender: string) => ['pilfer', 'ideal', ...chosenPeers].includes(peerOf(contender));
-  const plan = (flags.workloads?.split(',') ?? Object.keys(workloads)).map((name) => {
-    const workload = choose('workload', workloads, name);
-    return { name, workload, contenders: Object.keys(workload.contenders).filter(isChosen) };
+  const { values: flags } = parseCommand(USAGE, {
+    options: {
+      workloads: { type: 'string', short: 'w' },
+      peers: { type: 'string', short: 'p' },
+      tuned: { type: 'boolean' },
+      policies: { type: 'string', default: DEFAULT_POLICY },
+      workers: { type: 'string', default: `${DEFAULT_WORKERS}` },
+      rounds: { type: 'string', short: 'r' },
+      quick: { type: 'boolean', short: 'q' },
+      json: { type: 'string' },
+      compare: { type: 'string' },
+    },
   });
-  return { plan, rounds, json: flags.json };
+  const { quick, tuned = quick, json, compare } = flags;
+  const rounds = positiveInteger('--rounds', flags.rounds ?? (quick ? '1' : '3'));
+  const names = listOf(flags.workloads ?? (quick ? QUICK : Object.keys(workloads)).join());
+  const chosenPeers = listOf(flags.peers ?? Object.keys(peers).join()).map((name) => choose('peer', peers, name));
+  const policies = listOf(`${DEFAULT_POLICY},${flags.policies}`);
+  const workerCounts = listOf(flags.workers).map((count) => positiveInteger('--workers', count));
+  // A runtime checks its options at once, and starts no thread until it is used.
+  for (const workers of workerCounts)
+    for (const policy of policies) orRefuse(() => new Runtime(runtimeOptions(workers, policy)));
+
+  const contendersOf = ({ contenders }: Workload, workers: number) =>
+    Object.keys(contenders)
+      .filter((name) => !isPeer(name) || chosenPeers.includes(peerOf(name)))
+      .filter((name) => !(tuned && `${name}-tuned` in contenders) && !(name === ONE_WORKER && workers === 1))
+      .flatMap((name) => (name === 'pilfer' ? policies.map(underPolicy) : name));
+  const plan = names.flatMap((name) => {
+    const workload = choose('workload', workloads, name);
+    return workerCounts.map(
+      (workers): Step => ({ name, workload, workers, contenders: contendersOf(workload, workers) }),
+    );
+  });
+  return { plan, rounds, json, earlier: compare === undefined ? undefined : orRefuse(() => readRun(compare)) };
 }

@@ -1,5 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
+import { policyOf } from './contenders.js';
+import type { Step } from './options.js';
+import { environmentFor } from './settings.js';
 import type { Outcome, Sample } from './workload.js';
 
 const SAMPLE_SCRIPT = fileURLToPath(new URL('sample.js', import.meta.url));
@@ -7,15 +10,15 @@ const SAMPLE_SCRIPT = fileURLToPath(new URL('sample.js', import.meta.url));
 const SAMPLE_TIMEOUT_MS = 180_000;
 
 /** Samples each contender once a round. One that is skipped or fails is dropped, and `absent` says why. */
-export function runRounds(workload: string, contenders: string[], rounds: number) {
-  const samples = new Map(contenders.map((contender): [string, Sample[]] => [contender, []]));
+export function runRounds(step: Step, rounds: number, place: string) {
+  const samples = new Map(step.contenders.map((contender): [string, Sample[]] => [contender, []]));
   const absent: Record<string, string> = {};
   for (let round = 1; round <= rounds; round++) {
     // Every other round runs backwards, so that drift in the machine's speed favours nobody.
     const order = round % 2 ? [...samples] : [...samples].reverse();
     for (const [contender, taken] of order) {
-      showProgress(`${workload}: round ${round} of ${rounds}, ${contender}`);
-      const outcome = takeSample(workload, contender);
+      showProgress(`[${place}] ${step.name}: round ${round} of ${rounds}, ${contender}`);
+      const outcome = takeSample(step, contender);
       if ('sample' in outcome) {
         taken.push(outcome.sample);
       } else {
@@ -28,8 +31,11 @@ export function runRounds(workload: string, contenders: string[], rounds: number
   return { samples, absent };
 }
 
-function takeSample(workload: string, contender: string): Outcome {
-  const { status, signal, error, stdout } = spawnSync(process.execPath, [SAMPLE_SCRIPT, workload, contender], {
+function takeSample({ name, workers }: Step, contender: string): Outcome {
+  const policy = policyOf(contender);
+  const args = [SAMPLE_SCRIPT, name, policy === undefined ? contender : 'pilfer'];
+  const { status, signal, error, stdout } = spawnSync(process.execPath, args, {
+    env: environmentFor(workers, policy),
     stdio: ['ignore', 'pipe', 'inherit'],
     encoding: 'utf8',
     timeout: SAMPLE_TIMEOUT_MS,

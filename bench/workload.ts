@@ -15,8 +15,11 @@ export interface Figure {
   targets?: Target[];
 }
 
-/** Pilfer's median is `atLeast` times as good as the best median in `versus`, or is `under` a fixed limit. */
-export type Target = { versus: string[]; atLeast: number } | { under: number };
+/**
+ * Pilfer's median is `atLeast` times as good as the best median in `versus`, or is `under` a fixed limit. `perWorker`
+ * multiplies `atLeast` by the number of workers.
+ */
+export type Target = { versus: string[]; atLeast: number; perWorker?: boolean } | { under: number };
 
 export interface Workload {
   description: string;
@@ -24,9 +27,6 @@ export interface Workload {
   /** Keyed `peer` or `peer-variant`. Each runs in a process of its own, and throws on a wrong answer. */
   contenders: Record<string, () => Promise<Outcome>>;
 }
-
-/** The contender that a speed-up is measured from. */
-export const ONE_WORKER = 'pilfer-one-worker';
 
 export const sumBelow = (count: number) => (count * (count - 1)) / 2;
 

@@ -62,5 +62,3 @@ export function onNative(problem: Problem): Workload['contenders'] {
   };
   return { tokio: contender('tokio', tokio), go: contender('go', go) };
 }
-
-export const NATIVES = ['tokio', 'go'];

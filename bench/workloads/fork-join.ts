@@ -1,8 +1,9 @@
 import type { Runtime } from 'pilfer';
+import { ONE_WORKER } from '../contenders.js';
 import { onNative } from '../native/index.js';
 import { RUNTIME, WORKERS } from '../settings.js';
 import { medianMs, type Problem, type Trial, timing, warmUp } from '../trials.js';
-import { type Figure, ONE_WORKER, type Sample, type Target, type Workload } from '../workload.js';
+import type { Figure, Sample, Target, Workload } from '../workload.js';
 
 /** Seldom enough that the main thread takes no measurable time from the workers. */
 const READING_MS = 20;
@@ -60,6 +61,9 @@ export function forkJoin(program: Program, description: string, time: Target[], 
     live: { unit: 'tasks at the peak' },
     steals: { unit: 'tasks a run' },
   };
-  const alone = WORKERS > 1 && { [ONE_WORKER]: onPilfer(program, 1) };
-  return { description, figures, contenders: { pilfer: onPilfer(program), ...alone, ...onNative(program) } };
+  return {
+    description,
+    figures,
+    contenders: { pilfer: onPilfer(program), [ONE_WORKER]: onPilfer(program, 1), ...onNative(program) },
+  };
 }

@@ -57,3 +57,16 @@ export const workloads: Record<string, Workload> = {
   'noop-listening': noopListening,
   'fib-listening': fibListening,
 };
+
+/** A cross-section that takes little over a minute. */
+export const QUICK = [
+  'noop',
+  'object',
+  'round-trip',
+  'task-size',
+  'skynet',
+  'nqueens',
+  'matmul',
+  'spawn-many',
+  'ping-pong',
+];

@@ -1,6 +1,5 @@
-import { NATIVES } from '../native/index.js';
-import { WORKERS } from '../settings.js';
-import { ONE_WORKER, type Target } from '../workload.js';
+import { NATIVES, ONE_WORKER } from '../contenders.js';
+import type { Target } from '../workload.js';
 import { calling, forkJoin, type Program } from './fork-join.js';
 
 const load = () => import('./tree-tasks.js');
@@ -42,7 +41,7 @@ const T3: Program = {
   prepare: calling(load, ({ binomialTree }, runtime, children) => runtime.spawn(binomialTree, children)),
 };
 
-const scales: Target = { versus: [ONE_WORKER], atLeast: 0.9 * WORKERS };
+const scales: Target = { versus: [ONE_WORKER], atLeast: 0.9, perWorker: true };
 const beatsNatives = NATIVES.map((peer): Target => ({ versus: [peer], atLeast: 3 }));
 const small: Target = { under: 200 };
 
