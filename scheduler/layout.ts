@@ -35,7 +35,7 @@ export const enum ThreadBlock {
   /** The local queue's bounds. Written by the owner alone. */
   Top = CacheLine.Words,
   Bottom,
-  /** The last task that the worker began to shelve, in case it dies before the shelf has the hint. */
+  /** The last task that the worker began to shelve, release or prioritise, in case it dies before there is a hint. */
   InHand,
   /** The local queue's ring. The owner fills a slot, and a thief clears the one that it stole from. */
   Slots = Top + CacheLine.Words,

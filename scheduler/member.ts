@@ -63,6 +63,7 @@ export class Member {
 
   submitWithPriority(task: TaskId, priority: 'high' | 'low'): void {
     if (this.memory.get(Header.Priorities) === 0) this.memory.store(Header.Priorities, 1);
+    this.takeInHand(task);
     this.table.offer(task);
     (priority === 'high' ? this.highLane : this.lowLane).push(task);
     this.parking.announce();
@@ -113,6 +114,11 @@ export class Member {
     const address = this.layout.thread(thread) + bell;
     if (this.memory.load(address) === 0) this.memory.store(address, 1);
     this.parking.wake(thread, Status.Resting);
+  }
+
+  /** Call before a change of state whose hint `recover` could not otherwise know to repeat. */
+  protected takeInHand(task: TaskId): void {
+    this.memory.set(this.layout.thread(this.thread) + ThreadBlock.InHand, task);
   }
 
   protected laneTo(queue: Address): LaneProducer {

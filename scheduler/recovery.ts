@@ -12,11 +12,12 @@ import { Phase, type TaskId } from './task-table.js';
  */
 export function recover(supervisor: Member, dead: number, writeFailure: (task: TaskId) => void): void {
   const { memory, layout, table } = supervisor;
-  supervisor.remind(memory.load(layout.thread(dead) + ThreadBlock.InHand));
+  const inHand = memory.load(layout.thread(dead) + ThreadBlock.InHand);
+  supervisor.remind(inHand);
   for (const task of table.all()) {
     const { phase, worker } = table.inspect(task);
     if (phase === Phase.Pinned) {
-      if (worker === dead || table.spawner(task) === dead) supervisor.remindWorker(task, worker);
+      if (worker === dead || table.spawner(task) === dead || task === inHand) supervisor.remindWorker(task, worker);
     } else if (phase === Phase.Finished) {
       if (worker === dead || table.spawner(task) === dead) supervisor.remindSpawner(task);
     } else if (phase === Phase.Claimed && worker === dead) {

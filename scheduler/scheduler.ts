@@ -71,6 +71,7 @@ export class Scheduler extends Member {
   /** Queues a task that was waiting. */
   release(task: TaskId): void {
     if (!this.table.claimWaiting(task, this.thread)) return;
+    this.takeInHand(task);
     const home = this.table.home(task);
     if (home < 0) this.submit(task);
     else this.pin(task, home);
@@ -122,7 +123,7 @@ export class Scheduler extends Member {
       this.heldPinned.push(task);
       return;
     }
-    this.memory.set(this.layout.thread(this.thread) + ThreadBlock.InHand, task);
+    this.takeInHand(task);
     this.table.offer(task);
     this.shelfLane.push(task);
     // Not `announce`: the searcher that it relies on may have the same obstacle.
