@@ -1,0 +1,84 @@
+import { onRuntime } from './runtime.js';
+
+const nothing = () => {};
+const spawnEach = (context, names, options) =>
+  Promise.all([...names].map((name) => context.spawn(name, nothing, options)));
+
+export const scenarios = {
+  'one task after another, in a reused record': onRuntime({ workers: 1 }, async (host) => {
+    for (const name of 'abc') await host.spawn(name);
+  }),
+
+  'a backlog that outgrows its lane': onRuntime({ workers: 2 }, (host) => spawnEach(host, 'abcde')),
+
+  'children that overflow the local queue': onRuntime({ workers: 2 }, (host) =>
+    host.spawn('a', async (task) => {
+      await spawnEach(task, '1234');
+      await spawnEach(task, '5');
+    }),
+  ),
+
+  'children that nobody waits for': onRuntime({ workers: 2 }, (host) =>
+    host.spawn('a', (task) => void task.spawn('b', (child) => void child.spawn('c'))),
+  ),
+
+  'children that must be stolen': onRuntime({ workers: 2 }, (host) =>
+    host.spawn('a', (task) => {
+      spawnEach(task, '123');
+      task.computeUntilStarted('a/1', 'a/2', 'a/3');
+    }),
+  ),
+
+  'a burst that needs every worker': onRuntime({ workers: 3 }, (host) => {
+    for (const name of 'abc') host.spawn(name, (task) => task.computeUntilStarted(...'abc'));
+  }),
+
+  'a burst as the workers go back to sleep': onRuntime({ workers: 2 }, async (host) => {
+    await host.spawn('first');
+    for (const name of 'ab') host.spawn(name, (task) => task.computeUntilStarted(...'ab'));
+  }),
+
+  'a task that computes after it resumes': onRuntime({ workers: 2 }, async (host) => {
+    host.spawn('a', async (task) => {
+      await task.whenStarted('b');
+      task.computeUntilStarted('c');
+    });
+    await host.spawn('b');
+    await host.spawn('c');
+  }),
+
+  'more suspended tasks than the pacer allows': onRuntime({ workers: 1 }, (host) => {
+    for (const name of 'abcde') host.spawn(name, (task) => task.whenStarted(...'abcde'));
+  }),
+
+  'pinned tasks': onRuntime({ workers: 2 }, (host) => {
+    host.spawn('a', (task) => spawnEach(task, '123', { home: 1 }), { home: 0 });
+    host.spawn('b', nothing, { home: 1 });
+  }),
+
+  priorities: onRuntime({ workers: 2 }, (host) => {
+    host.spawn('a', (task) => task.spawn('b', nothing, { priority: 'high' }), { priority: 'low' });
+  }),
+
+  'a module that has yet to load': onRuntime({ workers: 2 }, (host) => {
+    spawnEach(host, 'ab', { isUnloaded: true });
+    host.spawn('c', nothing, { isUnloaded: true, home: 0 });
+  }),
+
+  'a held task that another worker releases': onRuntime({ workers: 2 }, async (host) => {
+    let held;
+    host.spawn('held', nothing, { home: 1, onHeld: (task) => (held = task) });
+    const release = (task) => task.release(held);
+    for (let attempt = 0; !(await host.spawn(`release ${attempt}`, release, { home: 0 })); attempt++);
+  }),
+
+  'sockets that become readable while workers compute': onRuntime(
+    { workers: 3, hasPoller: true, isMortal: false },
+    async (host) => {
+      for (const name of 'abc') {
+        host.spawn(name, (task) => task.computeUntilStarted(...'abc'), { onHeld: (task) => host.becomeReadable(task) });
+        await host.whenStarted(name);
+      }
+    },
+  ),
+};
