@@ -1,5 +1,6 @@
 // Every thread loads the runtime as it starts, and Node takes several times longer over a hundred small modules than
 // over one. One file also means that a socket can arrive on a thread that never imported `pilfer/net`.
+import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import ts from 'typescript';
@@ -14,6 +15,23 @@ const exported = Object.values(JSON.parse(readFileSync('package.json', 'utf8')).
   .filter((target) => target.types !== undefined)
   .map((target) => [basename(target.default, '.js'), target.types.replace(/\.d\.ts$/, '.js')]);
 
+/**
+ * Makes the core run once on a thread, however often it is loaded: tsx loads it for `import` and again for `require`,
+ * and a bundle holds a copy beside the installed one. Each of them exports what the first made.
+ */
+function evaluateOnce(code) {
+  const [, imports, body, exports] = /^((?:import [^\n]*\n)+)(.*)^export \{(.*)\};\n$/ms.exec(code);
+  const digest = createHash('sha256').update(code).digest('hex').slice(0, 16);
+  const names = exports.replaceAll(/ as [\w$]+/g, '');
+  const variable = body.match(/(?<=^let )[\w$]+/gm).find((name) => names.split(/[, ]/).includes(name));
+  if (variable) throw new Error(`The core cannot export the variable ${variable}: importers would not see it change`);
+  return `${imports}const {${names}} = globalThis[Symbol.for('pilfer:${digest}')] ??= (function () {
+${body.replace('%DIGEST%', digest)}return {${names}};
+})();
+export {${exports}};
+`;
+}
+
 export default {
   input: { ...Object.fromEntries(exported), blocking: './dist/runtime/blocking/entry.js' },
   external: (id, _importer, isResolved) => !isResolved && !id.startsWith('.'),
@@ -25,5 +43,8 @@ export default {
     hoistTransitiveImports: false,
     minifyInternalExports: false,
   },
-  plugins: [{ name: 'strip-comments', renderChunk: (code) => ts.transpile(code, compilerOptions, 'chunk.js') }],
+  plugins: [
+    { name: 'strip-comments', renderChunk: (code) => ts.transpile(code, compilerOptions, 'chunk.js') },
+    { name: 'evaluate-once', renderChunk: (code, { name }) => (name === 'pilfer' ? evaluateOnce(code) : null) },
+  ],
 };

@@ -1,4 +1,5 @@
 import { type ResourceLimits, SHARE_ENV } from 'node:worker_threads';
+import { unsendable } from './codec/refusal.js';
 import { usableCpus } from './cpus.js';
 import { type Checks, checkNumber, checkOneOf, checkOptions, wrongType } from './validate.js';
 
@@ -13,6 +14,8 @@ export interface RuntimeOptions {
   readonly poller?: (typeof POLLERS)[number] | undefined;
   /** The pool behind `spawnBlocking`. */
   readonly blocking?: BlockingOptions | undefined;
+  /** Copied to every thread that runs tasks, as the `workerData` of `node:worker_threads`, Piscina and tinypool. */
+  readonly workerData?: unknown;
   /** These three are passed to each `Worker`. By default a worker inherits Node's flags and a copy of `process.env`. */
   readonly resourceLimits?: ResourceLimits | undefined;
   readonly execArgv?: readonly string[] | undefined;
@@ -54,6 +57,13 @@ const RUNTIME: Checks<RuntimeOptions> = {
   poller: (name, value) => checkOneOf(name, value, POLLERS),
   blocking: (name, value) => checkOptions(name, value, BLOCKING),
   resourceLimits: (name, value) => checkOptions(name, value, RESOURCE_LIMITS),
+  workerData(name, value) {
+    try {
+      structuredClone(value);
+    } catch (error) {
+      throw unsendable(error, name);
+    }
+  },
   execArgv(name, value) {
     if (!Array.isArray(value) || !value.every((flag) => typeof flag === 'string')) {
       throw wrongType(name, 'an array of strings', value);

@@ -4,6 +4,7 @@ import { coded, RuntimeClosedError } from './errors.js';
 import { Host } from './host/host.js';
 import { emptyMetrics, type Metrics } from './metrics.js';
 import { type CloseOptions, checkRuntimeOptions, closeTimeout, type RuntimeOptions, workerCount } from './options.js';
+import { checkNotBareBundle } from './tasks/main.js';
 import { runtimes } from './tasks/settings.js';
 import type { Task } from './tasks/task.js';
 import { notATask, TaskHandle } from './tasks/task-handle.js';
@@ -121,6 +122,7 @@ export class Runtime implements AsyncDisposable {
     if (this.#closing !== undefined) throw new RuntimeClosedError('The runtime has been closed');
     const worker = thisWorker.current;
     if (worker === undefined && thisWorker.modules !== undefined) throw spawnFromBlocking();
+    if (this.#backend === undefined) checkNotBareBundle();
     this.#backend ??= worker === undefined ? new Host(this.options) : new Guest(worker, this.#standsForHost);
     return this.#backend;
   }

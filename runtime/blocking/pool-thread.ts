@@ -1,5 +1,6 @@
 import type { MessagePort, Worker } from 'node:worker_threads';
 import { Memory } from '../../scheduler/memory.js';
+import { BUILD } from '../copy.js';
 import { exitOf } from '../host/threads.js';
 import type { OutputLock } from '../output-lock.js';
 import { depot } from '../sync/depot/client.js';
@@ -30,7 +31,7 @@ export class PoolThread {
     const { threadId } = worker;
     // Tasks may post to their parent too, so the greeting has a key that they do not use.
     worker.on('message', (message: Record<string, Greeting | undefined> | undefined) => {
-      const greeting = message?.[import.meta.url];
+      const greeting = message?.[BUILD];
       if (greeting !== undefined) this.welcome(greeting, serve);
     });
     this.gone = exitOf(worker).then(async (cause) => {

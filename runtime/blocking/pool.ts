@@ -1,6 +1,6 @@
-import { createRequire } from 'node:module';
 import { SHARE_ENV, type Worker } from 'node:worker_threads';
 import type { Piscina } from 'piscina';
+import { installed, requireDependency } from '../copy.js';
 import { workerDataFor } from '../host/threads.js';
 import { OutputLock } from '../output-lock.js';
 import { adoptDepotLine } from '../sync/depot/client.js';
@@ -28,17 +28,17 @@ export class Pool {
   private readonly placements = new Set<Placement>();
 
   constructor(setup: PoolSetup, serve: Serve) {
-    const { Piscina, queueOptionsSymbol }: typeof import('piscina') = createRequire(import.meta.url)('piscina');
-    const { argv, outputLock, env } = setup;
+    const { Piscina, queueOptionsSymbol } = requireDependency<typeof import('piscina')>('piscina');
+    const { argv, workerData, outputLock, env } = setup;
     const lock = new OutputLock(outputLock);
     adoptDepotLine(setup.depotLine);
     // Handed down, not passed: Node refuses an explicit environment whose NODE_OPTIONS holds a flag of the process.
     Object.assign(process.env, env);
     this.placementKey = queueOptionsSymbol;
     this.piscina = new Piscina({
-      filename: new URL('./blocking.js', import.meta.url).href,
+      filename: installed('dist/package/blocking.js'),
       name: 'runRequest',
-      workerData: workerDataFor({ role: 'blocking', argv, outputLock }),
+      workerData: workerDataFor({ role: 'blocking', argv, workerData, outputLock }),
       execArgv: threadFlags(setup.execArgv),
       env: env === undefined ? SHARE_ENV : undefined,
       resourceLimits: setup.resourceLimits,

@@ -13,6 +13,7 @@ import type { Snapshot } from '../transport/protocol.js';
 
 export interface BlockingSetup {
   readonly argv: string[];
+  readonly workerData: unknown;
   readonly outputLock: SharedArrayBuffer;
 }
 

@@ -4,6 +4,7 @@ import { MessageChannel, type MessagePort, parentPort } from 'node:worker_thread
 import { Memory } from '../../scheduler/memory.js';
 import { decodeList } from '../codec/decoder.js';
 import { Block } from '../codec/format.js';
+import { BUILD } from '../copy.js';
 import { type DepotLine, WORD } from '../sync/depot/protocol.js';
 import { boundValues } from '../tasks/binding.js';
 import { type Definition, intern } from '../tasks/definition.js';
@@ -30,11 +31,12 @@ class BlockingRunner {
   constructor(setup: BlockingSetup) {
     const [reports, calls] = [new MessageChannel(), new MessageChannel()];
     const greeting: Greeting = { reports: reports.port2, calls: calls.port2, replies: new SharedArrayBuffer(4) };
-    parentPort?.postMessage({ [import.meta.url]: greeting }, [greeting.reports, greeting.calls]);
+    parentPort?.postMessage({ [BUILD]: greeting }, [greeting.reports, greeting.calls]);
     this.reports = reports.port1;
     this.line = new Line(calls.port1);
     const replies = new ReplyPort<DepotLine, never>(this.reports, new Memory(greeting.replies), WORD, () => {});
     prepareForTasks('a blocking thread', { ...setup, depotLine: replies.awaitReply() }, this.modules);
+    this.modules.started();
   }
 
   async run(request: Request): Promise<void> {

@@ -103,6 +103,7 @@ export class Crew implements DirectLine {
           depotLine,
           outputLock: outputLock.buffer,
           argv: process.argv,
+          workerData: this.options.workerData,
           fatalModules: this.fatalModules,
           isReplacement: index in this.seats,
         },

@@ -4,7 +4,7 @@ import type { PoolSetup } from '../blocking/protocol.js';
 import type { RuntimeOptions } from '../options.js';
 import { depot } from '../sync/depot/client.js';
 import type { Connection } from '../transport/protocol.js';
-import { outputLock, Thread } from './threads.js';
+import { outputLock, Thread, withoutPreloads } from './threads.js';
 
 /** The thread that runs the broker and owns the blocking pool. Most programs never need it, so it starts on demand. */
 export class Service {
@@ -39,14 +39,15 @@ export class Service {
       depotLine: depot().extend(),
       outputLock: outputLock.buffer,
       argv: process.argv,
+      workerData: this.options.workerData,
       execArgv,
       env: env === SHARE_ENV ? undefined : { ...env },
       resourceLimits,
     };
-    // No flags and no environment, so that it runs no preloaded user code. But it can share only one that it has.
+    // It can share only an environment that it has.
     this.thread = new Thread(
       { role: 'service', buffer: memory.buffer, workers: layout.workers, pool },
-      { execArgv: [], env: env === SHARE_ENV ? env : {}, transferList: [lifeline, pool.depotLine.port] },
+      { ...withoutPreloads(env), transferList: [lifeline, pool.depotLine.port] },
     );
     this.thread.exited.then((cause) => this.stopped || this.onDeath(cause));
     this.handOver();

@@ -1,7 +1,7 @@
 /** The native addon, which is loaded on first use. `poller-native/backend.h` explains its contract. */
 
 import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
+import { CODE_URL, installed, requireDependency } from '../copy.js';
 import { coded } from '../errors.js';
 
 /** Negative results other than a negated errno. */
@@ -84,13 +84,13 @@ export function addon(): Addon {
 
 /** Keeps what only networking needs out of every thread's start. */
 export function requireLater<Module>(name: string): Module {
-  return createRequire(import.meta.url)(name);
+  return createRequire(CODE_URL)(name);
 }
 
 function load(): Addon {
+  const directory = installed('poller-native');
   try {
-    const root = dirname(createRequire(import.meta.url).resolve('pilfer/package.json'));
-    return requireLater<(directory: string) => Addon>('node-gyp-build')(join(root, 'poller-native'));
+    return requireDependency<(directory: string) => Addon>('node-gyp-build')(directory);
   } catch (cause) {
     const message =
       "pilfer/net and pilfer/poller need Pilfer's native addon, which could not be loaded. Install a C++17 compiler, " +

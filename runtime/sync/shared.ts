@@ -1,6 +1,6 @@
 import { coded } from '../errors.js';
-import { callSites } from '../tasks/call-sites.js';
-import { declaringModule } from '../tasks/task.js';
+import { isSameMark, type OwnModule, Place } from '../tasks/place.js';
+import { wrongType } from '../validate.js';
 import { depot } from './depot/client.js';
 import { encodeCopy, seal, unseal } from './letter.js';
 import { makePermanent } from './state.js';
@@ -17,17 +17,18 @@ const creating = new Set<string>();
  * @example
  * const hits = shared(import.meta, () => ({ lock: new Mutex(), counts: sharedArray(Int32Array, 256) }));
  */
-export function shared<T>(module: { readonly url: string } | string, create: () => T): T {
-  const url = declaringModule('shared', module, create);
+export function shared<T>(module: OwnModule, create: () => T): T {
+  const place = new Place(shared, 'The first argument of shared', module);
+  if (typeof create !== 'function') throw wrongType('The second argument of shared', 'a function', create);
+  const { url } = place;
   if (creating.has(url)) throw coded(Error, 'ERR_SHARED_MISMATCH', 'shared cannot be called inside another shared');
   const ordinal = counts.get(url) ?? 0;
   counts.set(url, ordinal + 1);
   const name = `${ordinal} ${url}`;
-  const [caller] = callSites(shared, 1);
-  const site = `${caller?.getLineNumber()}:${caller?.getColumnNumber()}`;
+  const site = place.mark();
 
   const existing = depot().claim(name);
-  if (existing?.site === site) return unseal(existing.value) as T;
+  if (existing !== undefined && isSameMark(existing.site, site)) return unseal(existing.value) as T;
   if (existing !== undefined) {
     throw coded(
       Error,

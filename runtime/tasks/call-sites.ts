@@ -5,7 +5,7 @@ import { findSourceMap } from 'node:module';
 import { basename } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-type Callee = (...args: never[]) => unknown;
+export type Callee = (...args: never[]) => unknown;
 
 export function callSites(above: Callee, limit: number): NodeJS.CallSite[] {
   const { prepareStackTrace, stackTraceLimit } = Error;
@@ -19,6 +19,17 @@ export function callSites(above: Callee, limit: number): NodeJS.CallSite[] {
     Error.prepareStackTrace = prepareStackTrace;
     Error.stackTraceLimit = stackTraceLimit;
   }
+}
+
+/** The caller's line as a stack trace gives it, which is through whatever source map its loader supplies. */
+export function sourceLine(above: Callee): number | undefined {
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 1;
+  const holder = new Error();
+  Error.captureStackTrace(holder, above);
+  Error.stackTraceLimit = stackTraceLimit;
+  const line = /:(\d+):\d+\)?$/.exec(String(holder.stack))?.[1];
+  return line === undefined ? undefined : Number(line);
 }
 
 /** Whether a module's top-level code is calling, or is awaiting the caller. */

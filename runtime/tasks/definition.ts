@@ -2,6 +2,7 @@
 
 import { basename } from 'node:path';
 import { labelAt, type Position, toPath } from './call-sites.js';
+import { isSameMark, type Place } from './place.js';
 
 export type TaskFunction = (...args: never[]) => unknown;
 
@@ -10,7 +11,7 @@ export interface Declared {
   readonly url: string;
   readonly ordinal: number;
   /** Of the function's source and its position, so that a module which evaluates differently is caught. */
-  readonly fingerprint: number;
+  readonly fingerprint: string;
   readonly position: Position;
   readonly functionName: string;
 }
@@ -65,22 +66,28 @@ export class Definition {
 const declarations = new Map<string, Definition[]>();
 const foreign = new Map<string, Definition>();
 
-export function declare(url: string, fn: TaskFunction, position: Position): Definition {
-  const siblings = declarations.get(url) ?? [];
-  declarations.set(url, siblings);
-  const fingerprint = hash(`${position.line}:${position.column}:${Function.prototype.toString.call(fn)}`);
-  const definition = new Definition(
-    { url, ordinal: siblings.length, fingerprint, position, functionName: fn.name },
-    fn,
-  );
+export function declare(place: Place, fn: TaskFunction): Definition {
+  const fingerprint = place.mark(`:${fn.name}/${fn.length}`, `:${hash(Function.prototype.toString.call(fn))}`);
+  return append({ url: place.url, fingerprint, position: place.position, functionName: fn.name }, fn);
+}
+
+export function declareInternal(name: string, fn: TaskFunction): Definition {
+  const position = { file: '', line: 0, column: 0 };
+  return append({ url: INTERNAL, fingerprint: name, position, functionName: name }, fn);
+}
+
+function append(declared: Omit<Declared, 'ordinal'>, fn: TaskFunction): Definition {
+  const siblings = declarations.get(declared.url) ?? [];
+  declarations.set(declared.url, siblings);
+  const definition = new Definition({ ...declared, ordinal: siblings.length }, fn);
   siblings.push(definition);
   return definition;
 }
 
 /** This thread's own declaration of a task, if it has made it, and made it the same. */
-export function findDeclared(locator: Declared): Definition | undefined {
-  const definition = declarations.get(locator.url)?.[locator.ordinal];
-  return (definition?.locator as Declared | undefined)?.fingerprint === locator.fingerprint ? definition : undefined;
+export function findDeclared({ url, ordinal, fingerprint }: Declared): Definition | undefined {
+  const definition = declarations.get(url)?.[ordinal];
+  return definition && isSameMark((definition.locator as Declared).fingerprint, fingerprint) ? definition : undefined;
 }
 
 /** The one definition for a locator that comes from elsewhere. */

@@ -1,12 +1,21 @@
 import { createRequire } from 'node:module';
 import { isAbsolute } from 'node:path';
+import { CODE_URL } from '../copy.js';
 import { coded } from '../errors.js';
-import { thisWorker } from '../this-worker.js';
 import { wrongType } from '../validate.js';
 import { toPath } from './call-sites.js';
 import type { Definition } from './definition.js';
 
-let mainWasCalled = false;
+const STATE: unique symbol = Symbol.for('pilfer.main');
+const scope: typeof globalThis & { [STATE]?: { wasCalled: boolean; isSkipped: boolean } } = globalThis;
+scope[STATE] ??= { wasCalled: false, isSkipped: false };
+/** Common to all copies of Pilfer, since one's threads may import a script that calls another's `main`. */
+const state = scope[STATE];
+
+/** @internal */
+export function skipMain(): void {
+  state.isSkipped = true;
+}
 
 /**
  * The body of a script that also declares tasks. Workers import the script to find those, and skip this. If `body`
@@ -18,8 +27,8 @@ let mainWasCalled = false;
  */
 export function main(body: () => unknown): void {
   if (typeof body !== 'function') throw wrongType('The argument of main', 'a function', body);
-  if (thisWorker.modules !== undefined) return;
-  mainWasCalled = true;
+  if (state.isSkipped) return;
+  state.wasCalled = true;
   // Deferred, so that the body sees what the script declares below it.
   Promise.resolve()
     .then(body)
@@ -35,13 +44,32 @@ export function main(body: () => unknown): void {
  * @internal
  */
 export function checkNotBareEntry(definition: Definition): void {
-  if (mainWasCalled || thisWorker.modules !== undefined || toPath(definition.locator.url) !== entryPath()) return;
+  if (!isBareEntry(definition.locator.url)) return;
   throw coded(
     Error,
     'ERR_ENTRY_WITHOUT_MAIN',
     `Task ${definition.label} is declared in the entry script, which every worker would run again. ` +
       "Put the script's body in main(async () => { ... }), or move the task to a module of its own.",
   );
+}
+
+/**
+ * Throws if workers, to load Pilfer itself, would have to run the whole program again.
+ *
+ * @internal
+ */
+export function checkNotBareBundle(): void {
+  if (!isBareEntry(CODE_URL)) return;
+  throw coded(
+    Error,
+    'ERR_ENTRY_WITHOUT_MAIN',
+    'Pilfer is bundled into the entry script, which every worker would run again. ' +
+      "Put the script's body in main(async () => { ... }).",
+  );
+}
+
+function isBareEntry(url: string): boolean {
+  return !state.wasCalled && !state.isSkipped && toPath(url) === entryPath();
 }
 
 let entry: { path: string | undefined } | undefined;

@@ -101,9 +101,11 @@ registerHandle<Description>('Task', ([locator, snapshots, leading, settings]) =>
   return settings === undefined ? handle : handle.using(settings);
 });
 
+export function isForeignTask(value: unknown): boolean {
+  return typeof value === 'object' && value !== null && BRAND in value && !(value instanceof TaskHandle);
+}
+
 export function notATask(value: unknown): Error {
-  if (typeof value !== 'object' || value === null || !(BRAND in value)) {
-    return wrongType('The task', 'made by task(import.meta, fn) or tasksFrom(url)', value);
-  }
+  if (!isForeignTask(value)) return wrongType('The task', 'made by task(import.meta, fn) or tasksFrom(url)', value);
   return coded(TypeError, 'ERR_INVALID_ARG_TYPE', 'The task was made by another installed copy of Pilfer');
 }

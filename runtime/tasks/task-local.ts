@@ -1,7 +1,7 @@
 import { AsyncLocalStorage, AsyncResource } from 'node:async_hooks';
 import { describe, registerHandle } from '../codec/handles.js';
 import type { TaskFunction } from './definition.js';
-import { ownModuleUrl } from './task.js';
+import { type OwnModule, Place } from './place.js';
 import type { Wrapper } from './wrapper.js';
 
 /** By module and place in it. A worker also keeps those of modules it has not imported, to pass their values on. */
@@ -22,8 +22,8 @@ function storageFor(key: string): AsyncLocalStorage<unknown> {
  * export const requestId = taskLocal<string>(import.meta);
  * await requestId.run('a1', () => spawn(handle)); // In `handle`, `requestId.getStore()` is 'a1'.
  */
-export function taskLocal<T>(module: { readonly url: string } | string): AsyncLocalStorage<T> {
-  const url = ownModuleUrl('The argument of taskLocal', module);
+export function taskLocal<T>(module: OwnModule): AsyncLocalStorage<T> {
+  const { url } = new Place(taskLocal, 'The argument of taskLocal', module);
   const ordinal = declaredIn.get(url) ?? 0;
   declaredIn.set(url, ordinal + 1);
   return storageFor(`${ordinal} ${url}`) as AsyncLocalStorage<T>;

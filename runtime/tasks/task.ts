@@ -1,8 +1,6 @@
-import { isAbsolute } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { wrongType } from '../validate.js';
-import { callSites } from './call-sites.js';
-import { declare, INTERNAL } from './definition.js';
+import { declare, declareInternal } from './definition.js';
+import { type OwnModule, Place } from './place.js';
 import type { TaskOptions } from './settings.js';
 import { TaskHandle } from './task-handle.js';
 
@@ -44,36 +42,6 @@ export interface Task<in Args extends unknown[] = never, out Returned = unknown>
   with(options: TaskOptions): Task<Args, Returned>;
 }
 
-/** @internal */
-export function moduleUrl(module: unknown): string | undefined {
-  if (module instanceof URL) return module.href;
-  if (typeof module !== 'string') return undefined;
-  if (isAbsolute(module)) return pathToFileURL(module).href;
-  return URL.canParse(module) ? new URL(module).href : undefined;
-}
-
-/**
- * The URL of the module that passed its `import.meta` or `__filename` as the argument called `name`.
- *
- * @internal
- */
-export function ownModuleUrl(name: string, module: { readonly url: string } | string): string {
-  const url = moduleUrl(typeof module === 'string' ? module : module?.url);
-  if (url === undefined) throw wrongType(name, 'import.meta or __filename', module);
-  return url;
-}
-
-/**
- * Checks the arguments of a declaration such as `task`, and returns the module's URL.
- *
- * @internal
- */
-export function declaringModule(declarer: string, module: { readonly url: string } | string, fn: unknown): string {
-  const url = ownModuleUrl(`The first argument of ${declarer}`, module);
-  if (typeof fn !== 'function') throw wrongType(`The second argument of ${declarer}`, 'a function', fn);
-  return url;
-}
-
 /**
  * Declares a task. Call it at a module's top level: each worker imports the module and finds the function there.
  * CommonJS passes `__filename` in place of `import.meta`.
@@ -82,17 +50,12 @@ export function declaringModule(declarer: string, module: { readonly url: string
  * export const square = task(import.meta, (n: number) => n * n);
  */
 export function task<Args extends unknown[], Returned>(
-  module: { readonly url: string } | string,
+  module: OwnModule,
   fn: (this: TaskContext, ...args: Args) => Returned,
 ): Task<Args, Returned> {
-  const url = declaringModule('task', module, fn);
-  const [site] = callSites(task, 1);
-  const position = {
-    file: site?.getFileName() ?? url,
-    line: site?.getLineNumber() ?? 1,
-    column: site?.getColumnNumber() ?? 1,
-  };
-  return new TaskHandle(declare(url, fn, position)) as unknown as Task<Args, Returned>;
+  const place = new Place(task, 'The first argument of task', module);
+  if (typeof fn !== 'function') throw wrongType('The second argument of task', 'a function', fn);
+  return new TaskHandle(declare(place, fn)) as unknown as Task<Args, Returned>;
 }
 
 /**
@@ -104,10 +67,5 @@ export function internalTask<Args extends unknown[], Returned>(
   name: string,
   fn: (this: TaskContext, ...args: Args) => Returned,
 ): Task<Args, Returned> & TaskHandle {
-  const definition = declare(INTERNAL, Object.defineProperty(fn, 'name', { value: name }), {
-    file: '',
-    line: 0,
-    column: 0,
-  });
-  return new TaskHandle(definition) as Task<Args, Returned> & TaskHandle;
+  return new TaskHandle(declareInternal(name, fn)) as Task<Args, Returned> & TaskHandle;
 }

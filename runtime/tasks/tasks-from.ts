@@ -1,6 +1,7 @@
 import { wrongType } from '../validate.js';
 import { intern } from './definition.js';
-import { moduleUrl, type Task } from './task.js';
+import { moduleUrl } from './place.js';
+import type { Task } from './task.js';
 import { TaskHandle } from './task-handle.js';
 
 type AsTask<Export> =

@@ -1,10 +1,11 @@
 import { coded, WorkerCrashedError } from '../errors.js';
 import { isModuleBodyCalling } from '../tasks/call-sites.js';
 import { type Definition, findDeclared, INTERNAL, type TaskFunction } from '../tasks/definition.js';
+import { isForeignTask, notATask } from '../tasks/task-handle.js';
 import type { ToHost } from '../transport/protocol.js';
 import { findExport } from './find-export.js';
-
-type Namespace = Record<string, unknown>;
+import { load, type Namespace } from './loaders/index.js';
+import { poseAsPool } from './pool-state.js';
 
 /** Imports task modules on a worker, each once, and finds the functions in them. */
 export class Modules {
@@ -12,12 +13,18 @@ export class Modules {
   private readonly imported = new Set([INTERNAL]);
   private readonly fatal: ReadonlyMap<string, unknown>;
   private readonly tellHost: (message: ToHost) => void;
-  private inProgress = 0;
+  /** Starts with the thread's import of Pilfer, which in a bundle is that of the application too. */
+  private inProgress = 1;
 
   /** `fatal` holds the modules that keep killing the workers that import them, and how. */
   constructor(fatal: ReadonlyMap<string, unknown>, tellHost: (message: ToHost) => void) {
     this.fatal = fatal;
     this.tellHost = tellHost;
+  }
+
+  /** Ends the import that the thread began with. */
+  started(): void {
+    this.inProgress--;
   }
 
   /** Whether the caller is a module that is being imported, and not one of the tasks that run in the meantime. */
@@ -32,6 +39,7 @@ export class Modules {
 
   async find(definition: Definition): Promise<TaskFunction> {
     const { locator } = definition;
+    if ('exportName' in locator) poseAsPool(locator.url);
     const loading = this.imports.get(locator.url) ?? this.import(locator.url);
     this.imports.set(locator.url, loading);
     const namespace = await loading;
@@ -39,6 +47,7 @@ export class Modules {
     if ('exportName' in locator) {
       const found = await findExport(namespace, locator.exportName);
       if (typeof found === 'function') return found as TaskFunction;
+      if (isForeignTask(found)) throw notATask(found);
       throw coded(TypeError, 'ERR_TASK_NOT_FOUND', `${locator.url} exports no function named "${locator.exportName}"`);
     }
     const fn = findDeclared(locator)?.fn;
@@ -58,7 +67,7 @@ export class Modules {
     this.inProgress++;
     this.tellHost({ kind: 'importing', url });
     try {
-      const namespace: Namespace = await import(url);
+      const namespace: Namespace = await load(url);
       this.imported.add(url);
       return namespace;
     } finally {

@@ -14,6 +14,7 @@ import type { ToHost } from '../transport/protocol.js';
 import { Executor } from './executor.js';
 import { Modules } from './modules.js';
 import { writeOutputDirectly } from './output.js';
+import { exposeWorkerData } from './pool-state.js';
 
 export interface WorkerSetup {
   readonly buffer: SharedArrayBuffer;
@@ -26,6 +27,7 @@ export interface WorkerSetup {
   readonly depotLine: DepotLine;
   readonly outputLock: SharedArrayBuffer;
   readonly argv: string[];
+  readonly workerData: unknown;
   readonly fatalModules: ReadonlyMap<string, unknown>;
   readonly isReplacement: boolean;
 }
@@ -33,10 +35,11 @@ export interface WorkerSetup {
 /** What every thread that runs tasks does before it loads any user code. */
 export function prepareForTasks(
   name: string,
-  setup: Pick<WorkerSetup, 'argv' | 'outputLock' | 'depotLine'>,
+  setup: Pick<WorkerSetup, 'argv' | 'workerData' | 'outputLock' | 'depotLine'>,
   modules: Modules,
 ): void {
   process.argv = setup.argv;
+  exposeWorkerData(setup.workerData);
   writeOutputDirectly(setup.outputLock);
   adoptDepotLine(setup.depotLine);
   // Node's default would take the thread down, and with it tasks that have nothing to do with the rejection.
@@ -69,6 +72,7 @@ export function becomeWorker(setup: WorkerSetup): () => void {
   const executor = new Executor(arena, scheduler, spawner, modules, setup);
   thisWorker.current = executor;
   return () => {
+    modules.started();
     executor.wake();
     tellHost({ kind: 'ready' });
   };

@@ -1,6 +1,6 @@
 import { threadId } from 'node:worker_threads';
 import test from 'ava';
-import { spawn, tasksFrom } from 'pilfer';
+import { Runtime, spawn, spawnBlocking, tasksFrom } from 'pilfer';
 import Piscina from 'piscina';
 import Tinypool from 'tinypool';
 import { fixture, fixturePath, runtimeFor, tasksIn } from './helpers.js';
@@ -52,16 +52,32 @@ for (const [Pool, file] of [
   [Piscina, 'piscina-worker.cjs'],
   [Tinypool, 'tinypool-worker.js'],
 ]) {
-  test(`a ${Pool.name} worker file behaves as it does in ${Pool.name}, move included`, async (t) => {
-    const pool = new Pool({ filename: fixture(file).href, minThreads: 1, maxThreads: 1 });
+  test(`a ${Pool.name} worker file behaves as it does in ${Pool.name}, move and workerData included`, async (t) => {
+    const workerData = { dialect: 'en-GB' };
+    const pool = new Pool({ filename: fixture(file).href, minThreads: 1, maxThreads: 1, workerData });
     t.teardown(() => pool.destroy());
-    const runtime = runtimeFor(t, 1);
+    const runtime = runtimeFor(t, 1, { workerData });
     const inPool = (name, argument) => pool.run(argument, { name });
     const inPilfer = (name, argument) => runtime.spawn(tasksIn(file)[name], argument);
     for (const run of [inPool, inPilfer]) {
       t.is(await run('default', { a: 4, b: 6 }), 10);
       t.deepEqual(await run('fill', 3), Uint8Array.of(7, 7, 7));
       t.is(await run('lengthLeft'), 0);
+      t.deepEqual(await run('whenLoaded'), { isWorkerThread: true, workerData });
     }
+    const blocking = await spawnBlocking(tasksIn(file).whenLoaded.with({ runtime }));
+    t.deepEqual(blocking, { isWorkerThread: true, workerData });
   });
 }
+
+test("the workerData of node:worker_threads is the runtime's option, and never Pilfer's own", async (t) => {
+  const { default: read } = tasksFrom(
+    `data:text/javascript,import { workerData } from 'node:worker_threads'; export default () => workerData`,
+  );
+  t.is(await runtimeFor(t, 1).spawn(read), undefined);
+  t.deepEqual(await runtimeFor(t, 1, { workerData: [1] }).spawn(read), [1]);
+});
+
+test('workerData that cannot be copied is refused by name', (t) => {
+  t.throws(() => new Runtime({ workerData: () => {} }), { code: 'ERR_DATA_CLONE', message: /options\.workerData/ });
+});

@@ -1,7 +1,7 @@
 import { MessageChannel, type TransferListItem } from 'node:worker_threads';
 import { Memory } from '../../../scheduler/memory.js';
 import { coded } from '../../errors.js';
-import { Thread } from '../../host/threads.js';
+import { Thread, withoutPreloads } from '../../host/threads.js';
 import { joinRoll, roll, THIS_THREAD } from '../../roll.js';
 import { weighAll } from '../../transport/ballast.js';
 import { ReplyPort } from '../../transport/reply-port.js';
@@ -126,10 +126,9 @@ class DepotClient {
     const connection = this.farEnd;
     if (connection === undefined) return;
     this.farEnd = undefined;
-    // No flags and no environment, so that it runs no preloaded user code.
     const thread = new Thread(
       { role: 'depot', ...connection, roll: this.line.roll },
-      { execArgv: [], env: {}, transferList: [connection.port] },
+      { ...withoutPreloads(process.env), transferList: [connection.port] },
     );
     thread.exited.then((cause) => console.error("Pilfer's depot thread died:", cause));
   }

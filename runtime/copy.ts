@@ -1,0 +1,46 @@
+/** Which copy of Pilfer this is, and where. Its code may be in its package, or inside an application's bundle. */
+
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { coded } from './errors.js';
+
+/** The build replaces this with a digest of the code. Copies that have the same one are one runtime. */
+export const BUILD = 'pilfer:%DIGEST%';
+
+/** A bundler that writes CommonJS leaves every `import.meta` empty. */
+export const isInCommonJsBundle = import.meta.url === undefined;
+
+/** The file that holds this code. */
+export const CODE_URL = isInCommonJsBundle ? pathToFileURL(__filename).href : import.meta.url;
+
+let root: string | undefined;
+
+/** The path of a file in the installed package, for what no bundle can hold. */
+export function installed(path: string): string {
+  root ??= findPackage();
+  return join(root, path);
+}
+
+function findPackage(): string {
+  let folder: string;
+  try {
+    folder = dirname(createRequire(CODE_URL).resolve('pilfer/package.json'));
+  } catch {
+    throw notInstalled('none is installed');
+  }
+  const isInside = CODE_URL.startsWith(pathToFileURL(join(folder, 'dist/')).href);
+  if (isInside || readFileSync(join(folder, 'dist/package/pilfer.js')).includes(BUILD)) return folder;
+  throw notInstalled('another version is installed');
+}
+
+function notInstalled(problem: string): Error {
+  const message = `spawnBlocking and the network need the package of the Pilfer in ${CODE_URL}, but ${problem} there`;
+  return coded(Error, 'ERR_NOT_INSTALLED', message);
+}
+
+/** Loads one of the package's dependencies, which a strict layout such as pnpm's hides from the application. */
+export function requireDependency<Module>(name: string): Module {
+  return createRequire(installed('package.json'))(name);
+}
