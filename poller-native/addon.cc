@@ -1,7 +1,6 @@
 // The functions that JavaScript sees. `runtime/poller/addon.ts` declares and describes them.
-#include <cerrno>
-
 #include "binding.h"
+#include "resident.h"
 #include "watcher.h"
 
 namespace pilfer {
@@ -70,7 +69,7 @@ int64_t receive(Handle handle, io::Bytes into, bool notesSender) {
 Text sender() { return lastSender.format(); }
 
 int64_t send(Handle handle, io::Bytes bytes, int64_t offset) {
-  if (offset < 0 || static_cast<uint64_t>(offset) > bytes.size) return -EINVAL;
+  if (offset < 0 || static_cast<uint64_t>(offset) > bytes.size) return PILFER_ERROR(EINVAL);
   const io::Bytes rest{bytes.data + offset, bytes.size - static_cast<size_t>(offset)};
   return withSocket(handle, [&](io::Socket& socket) { return io::send(socket, rest, nullptr); });
 }
@@ -120,7 +119,7 @@ int64_t hasEdges(int id) {
 }
 
 int64_t arm(int id, Handle handle, int interest, int trigger, Token token) {
-  if (trigger < 0 || trigger > static_cast<int>(Trigger::Edge)) return -EINVAL;
+  if (trigger < 0 || trigger > static_cast<int>(Trigger::Edge)) return PILFER_ERROR(EINVAL);
   return withPoller(id, [&](Poller& poller) {
     return table::with(handle, [&](Slot& slot) { return poller.arm(slot, interest, Trigger(trigger), token); });
   });
@@ -170,6 +169,7 @@ void onThreadEnd(void*) {
 
 Napi::Object initialize(Napi::Env env, Napi::Object exports) {
   using binding::method;
+  stayResident();
   const napi_property_descriptor methods[] = {
       method<open>("open"),
       method<borrow>("borrow"),

@@ -1,10 +1,5 @@
 #include "address.h"
 
-#include <arpa/inet.h>
-#include <netdb.h>
-#include <sys/un.h>
-
-#include <cerrno>
 #include <cstddef>
 #include <cstring>
 
@@ -16,11 +11,11 @@ constexpr socklen_t kPathOffset = offsetof(sockaddr_un, sun_path);
 // A path that starts with a zero byte is in Linux's abstract namespace, where the length alone says where it ends.
 int parsePath(Address& address, const std::string& path) {
   auto& local = reinterpret_cast<sockaddr_un&>(address.storage);
-  if (path.empty() || (path[0] != '\0' && path.find('\0') != std::string::npos)) return -EINVAL;
-  if (path.size() >= sizeof local.sun_path) return -ENAMETOOLONG;
+  if (path.empty() || (path[0] != '\0' && path.find('\0') != std::string::npos)) return PILFER_ERROR(EINVAL);
+  if (path.size() >= sizeof local.sun_path) return PILFER_ERROR(ENAMETOOLONG);
   local.sun_family = AF_UNIX;
   path.copy(local.sun_path, path.size());
-  address.length = kPathOffset + path.size();
+  address.length = kPathOffset + static_cast<socklen_t>(path.size());
   return 0;
 }
 
@@ -34,7 +29,7 @@ std::string formatPath(const Address& address) {
 
 int Address::parse(const std::string& host, int port) {
   if (port == kNoPort) return parsePath(*this, host);
-  if (port < 0 || port > UINT16_MAX) return -EINVAL;
+  if (port < 0 || port > UINT16_MAX) return PILFER_ERROR(EINVAL);
   auto& v4 = reinterpret_cast<sockaddr_in&>(storage);
   if (inet_pton(AF_INET, host.c_str(), &v4.sin_addr) == 1) {
     v4.sin_family = AF_INET;
@@ -47,8 +42,8 @@ int Address::parse(const std::string& host, int port) {
   hints.ai_family = AF_INET6;
   hints.ai_flags = AI_NUMERICHOST | AI_NUMERICSERV;
   addrinfo* found;
-  if (getaddrinfo(host.c_str(), std::to_string(port).c_str(), &hints, &found) != 0) return -EINVAL;
-  length = found->ai_addrlen;
+  if (getaddrinfo(host.c_str(), std::to_string(port).c_str(), &hints, &found) != 0) return PILFER_ERROR(EINVAL);
+  length = static_cast<socklen_t>(found->ai_addrlen);
   std::memcpy(&storage, found->ai_addr, length);
   freeaddrinfo(found);
   return 0;

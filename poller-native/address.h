@@ -1,8 +1,8 @@
 #pragma once
 
-#include <sys/socket.h>
-
 #include <string>
+
+#include "sockets.h"
 
 namespace pilfer {
 

@@ -2,14 +2,14 @@
 //
 // An I/O call either finishes now or returns kWouldBlock. The caller then arms the socket, an event follows, and the
 // caller repeats the call. Events may be spurious. On a readiness system the event means "try again"; on a completion
-// system the first call starts the operation, the event is its completion, and the repeated call collects the result.
+// system an operation runs while the caller waits, the event is its completion, and the repeated call collects it.
 #pragma once
 
 #include <cstdint>
 #include <memory>
 #include <string>
 
-#include "result.h"
+#include "io.h"
 
 namespace pilfer {
 
@@ -40,8 +40,8 @@ class Backend {
   // Acquires what the back end needs. Nothing else is called if it fails.
   virtual int open() = 0;
   // Adds or replaces a registration. A condition that already holds is reported.
-  virtual int arm(int fd, uint64_t key, int interest, Trigger trigger, bool isNew) = 0;
-  virtual void remove(int fd, bool isAboutToClose) = 0;
+  virtual int arm(const io::Socket& socket, uint64_t key, int interest, Trigger trigger, bool isNew) = 0;
+  virtual void remove(const io::Socket& socket, bool isAboutToClose) = 0;
   // Never blocks. Returns how many events it wrote.
   virtual int take(Event* events, int capacity) = 0;
   // Returns, perhaps early, when `take` may find something. A negative timeout is none.
@@ -54,6 +54,8 @@ class Backend {
 };
 
 std::unique_ptr<Backend> makeEpoll();
+std::unique_ptr<Backend> makeIocp();
+std::unique_ptr<Backend> makeKqueue();
 std::unique_ptr<Backend> makePoll();
 std::unique_ptr<Backend> makeSelect();
 
@@ -64,11 +66,17 @@ struct BackendKind {
 
 // Best first.
 inline constexpr BackendKind kBackends[] = {
-#ifdef __linux__
+#ifdef _WIN32
+    {"iocp", makeIocp},
+#else
+#ifdef PILFER_KQUEUE
+    {"kqueue", makeKqueue},
+#else
     {"epoll", makeEpoll},
 #endif
     {"poll", makePoll},
     {"select", makeSelect},
+#endif
 };
 
 }  // namespace pilfer

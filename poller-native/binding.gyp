@@ -1,25 +1,26 @@
 {
+  # That file is JSON, which the cross-compiling scripts read too.
+  "includes": ["sources.gypi"],
   "variables": {"strict%": "false", "sanitize%": "false"},
   "targets": [
     {
       "target_name": "pilfer",
-      "sources": [
-        "addon.cc",
-        "address.cc",
-        "poller.cc",
-        "table.cc",
-        "watcher.cc",
-        "backends/poll.cc",
-        "backends/readiness-io.cc",
-        "backends/scanning.cc",
-        "backends/select.cc",
-      ],
+      "sources": ["<@(common_sources)"],
       "include_dirs": ["<!(node -p \"require('node-addon-api').include_dir\")"],
-      "defines": ["NAPI_VERSION=8", "NAPI_DISABLE_CPP_EXCEPTIONS", "NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS"],
+      "defines": ["<@(common_defines)"],
       "cflags_cc": ["-std=c++17", "-Wall", "-Wextra", "-fvisibility=hidden"],
+      "xcode_settings": {"GCC_SYMBOLS_PRIVATE_EXTERN": "YES"},
       "conditions": [
-        # Node unloads an addon with the last thread that loaded it, which would take the socket table along.
-        ["OS=='linux'", {"sources": ["backends/epoll.cc"], "ldflags": ["-Wl,-z,nodelete"]}],
+        ["OS=='win'", {
+          "sources": ["<@(iocp_sources)"],
+          "defines": ["<@(iocp_defines)"],
+          "libraries": ["-lws2_32"],
+        }, "OS=='linux'", {
+          "sources": ["<@(posix_sources)", "<@(epoll_sources)"],
+        }, {
+          "sources": ["<@(posix_sources)", "<@(kqueue_sources)"],
+          "defines": ["<@(kqueue_defines)"],
+        }],
         ["strict=='true'", {"cflags": ["-Werror"]}],
         ["sanitize=='true'", {
           "cflags": ["-g", "-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"],

@@ -1,10 +1,12 @@
-// The I/O half of the contract in backend.h. One implementation is linked, which every back end of a platform shares.
+// The I/O half of the contract in backend.h. What all systems do alike is in io.cc, and the rest is in
+// readiness-io.cc or completion-io.cc, whichever is linked.
 //
 // The socket's lock is held during each call. None blocks, and none keeps a pointer to the caller's bytes: a completion
 // system gives the kernel buffers of its own.
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <string>
 
 #include "address.h"
@@ -12,12 +14,17 @@
 
 namespace pilfer::io {
 
+class Channel;
+
 struct Socket {
-  int fd = -1;
+  Descriptor fd = kNoDescriptor;
   bool isConnecting = false;
   bool isListening = false;
   // The file that binding created, which closing removes.
   std::string path;
+#ifdef _WIN32
+  std::shared_ptr<Channel> channel;
+#endif
 };
 
 struct Bytes {

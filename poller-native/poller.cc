@@ -1,7 +1,6 @@
 #include "poller.h"
 
 #include <algorithm>
-#include <cerrno>
 #include <map>
 #include <utility>
 
@@ -27,7 +26,7 @@ int Poller::create(const std::string& backendName, Owner owner) {
     registry.byId[poller->id_] = poller;
     return poller->id_;
   }
-  return -EINVAL;
+  return PILFER_ERROR(EINVAL);
 }
 
 std::shared_ptr<Poller> Poller::find(int id) {
@@ -51,9 +50,9 @@ int Poller::arm(Slot& slot, int interest, Trigger trigger, Token token) {
     slot.close();
     return kStale;
   }
-  if (trigger == Trigger::Edge && !backend_->hasEdges()) return -EINVAL;
+  if (trigger == Trigger::Edge && !backend_->hasEdges()) return PILFER_ERROR(EINVAL);
   Registration* registration = slot.registrationIn(this);
-  const int result = backend_->arm(slot.socket.fd, slot.handle, interest, trigger, registration == nullptr);
+  const int result = backend_->arm(slot.socket, slot.handle, interest, trigger, registration == nullptr);
   if (result < 0) return result;
   if (registration == nullptr) {
     registration = &slot.registrations.emplace_back();
@@ -65,7 +64,7 @@ int Poller::arm(Slot& slot, int interest, Trigger trigger, Token token) {
 }
 
 void Poller::remove(const Slot& slot, bool isAboutToClose) {
-  backend_->remove(slot.socket.fd, isAboutToClose);
+  backend_->remove(slot.socket, isAboutToClose);
   registered_--;
 }
 

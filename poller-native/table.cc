@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cerrno>
 
 #include "poller.h"
 
@@ -107,7 +106,7 @@ Handle insert(io::Socket socket, Owner owner, bool isBorrowed) {
   Slot* slot = allocate();
   if (slot == nullptr) {
     if (!isBorrowed) io::close(socket);
-    return -EMFILE;
+    return PILFER_ERROR(EMFILE);
   }
   std::lock_guard lock(slot->mutex);
   slot->socket = std::move(socket);

@@ -1,6 +1,7 @@
 #include "watcher.h"
 
 #include <map>
+#include <utility>
 
 #ifdef __linux__
 #include <sys/epoll.h>
@@ -9,7 +10,8 @@
 namespace pilfer {
 namespace {
 
-thread_local std::map<int, Watcher*> watchers;
+// A pointer, freed with the thread's last watcher: MinGW runs a thread_local's destructor after freeing its storage.
+thread_local std::map<int, Watcher*>* watchers = nullptr;
 
 template <typename UvHandle>
 Watcher* watcherOf(UvHandle* handle) {
@@ -30,13 +32,15 @@ int Watcher::create(napi_env env, std::shared_ptr<Poller> poller, napi_value cal
   napi_async_init(env, callback, name, &watcher->context_);
   const auto onThreadEnd = [](napi_async_cleanup_hook_handle, void* self) { static_cast<Watcher*>(self)->close(); };
   napi_add_async_cleanup_hook(env, onThreadEnd, watcher, &watcher->cleanup_);
-  watchers[watcher->id_] = watcher;
+  if (watchers == nullptr) watchers = new std::map<int, Watcher*>;
+  watchers->emplace(watcher->id_, watcher);
   return watcher->id_;
 }
 
 Watcher* Watcher::find(int id) {
-  const auto found = watchers.find(id);
-  return found == watchers.end() ? nullptr : found->second;
+  if (watchers == nullptr) return nullptr;
+  const auto found = watchers->find(id);
+  return found == watchers->end() ? nullptr : found->second;
 }
 
 int Watcher::attach() {
@@ -67,7 +71,8 @@ void Watcher::set(bool isOn, bool holdsLoop) {
 void Watcher::close() {
   if (isClosing_.exchange(true)) return;
   isOn_ = false;
-  watchers.erase(id_);
+  watchers->erase(id_);
+  if (watchers->empty()) delete std::exchange(watchers, nullptr);
   if (helper_.joinable()) {
     uv_sem_post(&requests_);
     poller_->interrupt();

@@ -14,7 +14,9 @@ const variants = process.env.PILFER_BUILD?.split(',') ?? [];
 
 function fingerprint() {
   const hash = createHash('sha256').update(`${process.platform} ${process.arch} ${variants}`);
-  const sources = readdirSync(directory, { recursive: true }).filter((name) => /^(?!build).*\.(cc|h|gyp)$/.test(name));
+  const sources = readdirSync(directory, { recursive: true }).filter((name) =>
+    /^(?!build).*\.(cc|h|gypi?)$/.test(name),
+  );
   for (const name of sources.sort()) hash.update(name).update(readFileSync(join(directory, name)));
   return hash.digest('hex');
 }

@@ -40,19 +40,16 @@ class Epoll final : public Backend {
   int open() override {
     if ((fd_ = epoll_create1(EPOLL_CLOEXEC)) < 0) return -errno;
     if ((wakeFd_ = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) < 0) return -errno;
-    return arm(wakeFd_, kWakeKey, kReadable, Trigger::Level, true);
+    return control(EPOLL_CTL_ADD, wakeFd_, kWakeKey, EPOLLIN);
   }
 
-  int arm(int fd, uint64_t key, int interest, Trigger trigger, bool isNew) override {
-    epoll_event event{};
-    event.events = maskOf(interest, trigger);
-    event.data.u64 = key;
-    return epoll_ctl(fd_, isNew ? EPOLL_CTL_ADD : EPOLL_CTL_MOD, fd, &event) < 0 ? -errno : 0;
+  int arm(const io::Socket& socket, uint64_t key, int interest, Trigger trigger, bool isNew) override {
+    return control(isNew ? EPOLL_CTL_ADD : EPOLL_CTL_MOD, socket.fd, key, maskOf(interest, trigger));
   }
 
   // Closing removes it. A forked child can delay that until its exec, but the keys reported meanwhile are stale.
-  void remove(int fd, bool isAboutToClose) override {
-    if (!isAboutToClose) epoll_ctl(fd_, EPOLL_CTL_DEL, fd, nullptr);
+  void remove(const io::Socket& socket, bool isAboutToClose) override {
+    if (!isAboutToClose) epoll_ctl(fd_, EPOLL_CTL_DEL, socket.fd, nullptr);
   }
 
   int take(Event* events, int capacity) override {
@@ -77,6 +74,13 @@ class Epoll final : public Backend {
   bool hasEdges() const override { return true; }
 
  private:
+  int control(int change, int fd, uint64_t key, uint32_t mask) {
+    epoll_event event{};
+    event.events = mask;
+    event.data.u64 = key;
+    return checked(epoll_ctl(fd_, change, fd, &event));
+  }
+
   int fd_ = -1;
   int wakeFd_ = -1;
 };

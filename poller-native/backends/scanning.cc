@@ -5,6 +5,8 @@
 
 #include <cerrno>
 
+#include "descriptors.h"
+
 namespace pilfer {
 
 ScanningBackend::~ScanningBackend() {
@@ -15,24 +17,24 @@ ScanningBackend::~ScanningBackend() {
 
 int ScanningBackend::open() {
   int pair[2];
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0, pair) < 0) return -errno;
-  wakeReader_ = pair[0];
-  wakeWriter_ = pair[1];
+  if (socketpair(AF_UNIX, SOCK_STREAM | kCreationFlags, 0, pair) < 0) return -errno;
+  wakeReader_ = prepared(pair[0]);
+  wakeWriter_ = prepared(pair[1]);
   return admits(wakeReader_) ? 0 : kPastLimit;
 }
 
-int ScanningBackend::arm(int fd, uint64_t key, int interest, Trigger trigger, bool) {
-  if (!admits(fd)) return kPastLimit;
+int ScanningBackend::arm(const io::Socket& socket, uint64_t key, int interest, Trigger trigger, bool) {
+  if (!admits(socket.fd)) return kPastLimit;
   std::lock_guard lock(mutex_);
-  entries_[fd] = {key, interest, trigger};
+  entries_[socket.fd] = {key, interest, trigger};
   refreshBlocker();
   return 0;
 }
 
 // A blocked call holds its files open, so until it returns a closed socket would keep its port and take connections.
-void ScanningBackend::remove(int fd, bool) {
+void ScanningBackend::remove(const io::Socket& socket, bool) {
   std::unique_lock lock(mutex_);
-  entries_.erase(fd);
+  entries_.erase(socket.fd);
   refreshBlocker();
   blockEnded_.wait(lock, [this, begun = blocksBegun_] { return blocksEnded_ >= begun; });
 }

@@ -21,8 +21,8 @@ class ScanningBackend : public Backend {
   ~ScanningBackend() override;
 
   int open() final;
-  int arm(int fd, uint64_t key, int interest, Trigger trigger, bool isNew) final;
-  void remove(int fd, bool isAboutToClose) final;
+  int arm(const io::Socket& socket, uint64_t key, int interest, Trigger trigger, bool isNew) final;
+  void remove(const io::Socket& socket, bool isAboutToClose) final;
   int take(Event* events, int capacity) final;
   void block(int timeoutMs) final;
   void wake() final;

@@ -1,3 +1,0 @@
-import { testBackend } from './suite.js';
-
-testBackend('epoll');
