@@ -1,5 +1,6 @@
 // Builds the addon unless it is up to date.
-//   --optional  succeed even if it cannot be built, since only pilfer/net and pilfer/poller need it
+//   --optional         succeed even if it cannot be built, since only networking needs it
+//   --unless-prebuilt  do nothing if the package came with a binary that loads here
 // PILFER_BUILD may list `strict` (warnings are errors) and `sanitize` (AddressSanitizer and UBSan), with commas.
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
@@ -8,6 +9,7 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
+const require = createRequire(import.meta.url);
 const directory = fileURLToPath(new URL('../poller-native', import.meta.url));
 const stamp = join(directory, 'build', 'stamp');
 const variants = process.env.PILFER_BUILD?.split(',') ?? [];
@@ -24,7 +26,7 @@ function fingerprint() {
 /** The project's own copy in a clone, and the package manager's in an installed package. */
 function nodeGyp() {
   try {
-    return createRequire(import.meta.url).resolve('node-gyp/bin/node-gyp.js');
+    return require.resolve('node-gyp/bin/node-gyp.js');
   } catch {
     return process.env.npm_config_node_gyp;
   }
@@ -40,6 +42,17 @@ function build() {
   const args = [gyp, 'rebuild', '--jobs=max', '--loglevel=error', ...headers, '--', ...defines];
   return spawnSync(process.execPath, args, { cwd: directory, stdio: ['ignore', 'ignore', 'inherit'] }).status === 0;
 }
+
+function hasPrebuild() {
+  process.env.PREBUILDS_ONLY = '1';
+  try {
+    return require('node-gyp-build')(directory) !== undefined;
+  } catch {
+    return false;
+  }
+}
+
+if (process.argv.includes('--unless-prebuilt') && hasPrebuild()) process.exit();
 
 const wanted = fingerprint();
 if (!existsSync(stamp) || readFileSync(stamp, 'utf8') !== wanted) {
