@@ -12,6 +12,10 @@ import { type Address, Memory } from '../scheduler/memory.js';
 import { Block } from './codec/format.js';
 
 export const MAX_TASKS = 2 ** 23;
+/** The spare included. */
+export const MAX_WORKERS = 256;
+/** Functions share a reputation if their hashes collide. */
+export const REPUTATIONS = 1024;
 const QUEUE_CAPACITY = 256;
 
 export const enum Global {
@@ -25,9 +29,15 @@ export const enum Global {
   Poller = CacheLine.Words,
   /** Set by the host when `close` is called. */
   Closing,
+  /** Until this time every worker takes I/O tasks. Written by any worker; see `Placement`. */
+  HelpUntil,
+  /** Set for good when a spawned task is first seen to run long. */
+  HasLongTasks,
   /** Set by the host while it has no tasks of its own and needs to hear about the workers'. */
   HostWatching = Poller + CacheLine.Words,
-  Words = HostWatching + CacheLine.Words,
+  /** Written by any worker; see `Reputation`. */
+  Reputations = HostWatching + CacheLine.Words,
+  Words = Reputations + REPUTATIONS,
 }
 
 export const enum PerThread {
@@ -39,6 +49,9 @@ export const enum PerThread {
   Chunk,
   /** Set while the worker's event loop watches the shared poller. */
   WatchesPoller,
+  /** Written by the attendant: a count of its steps, and how many suspended tasks a long one would hold up there. */
+  Pulse,
+  Charges,
   /** Floats; see `Counters`. */
   Counters = CacheLine.Words,
   Words = Counters + 2 * CacheLine.Words,
@@ -59,13 +72,23 @@ export class Arena {
 
   /** The host allocates the buffer; other threads pass it in. */
   constructor(workers: number, existing?: SharedArrayBuffer) {
-    this.layout = new Layout({ workers, queueCapacity: QUEUE_CAPACITY, maxTasks: MAX_TASKS });
+    this.layout = new Layout({
+      workers,
+      hasSpare: workers < MAX_WORKERS,
+      queueCapacity: QUEUE_CAPACITY,
+      maxTasks: MAX_TASKS,
+    });
     this.pageTable = this.of(this.layout.threads, PerThread.Activity);
     this.pages = this.pageTable + HeapPages.Count;
     const buffer = existing ?? new SharedArrayBuffer((this.pages + HeapPages.Count * HeapPages.Words) * 4);
     this.memory = new Memory(buffer);
     this.block = new Block(buffer);
     this.floats = new Float64Array(buffer);
+  }
+
+  /** How many workers there are now. The spare is hired along with the shared poller. */
+  get staff(): number {
+    return this.memory.load(this.global(Global.Poller)) === 0 ? this.layout.regulars : this.layout.workers;
   }
 
   global(field: Global): Address {

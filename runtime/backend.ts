@@ -1,3 +1,4 @@
+import { ThreadBlock } from '../scheduler/layout.js';
 import { Status } from '../scheduler/parking.js';
 import type { TaskId } from '../scheduler/task-table.js';
 import { Global } from './arena.js';
@@ -35,17 +36,17 @@ export abstract class Backend {
   }
 
   get workers(): number {
-    return this.spawner.arena.layout.workers;
+    return this.spawner.arena.layout.regulars;
   }
 
   onEachWorker(task: TaskHandle, args: unknown[]): Promise<unknown[]> {
     const spawnOn = (_: unknown, worker: number) => this.spawnUnlimited(task.using({ worker }), args);
-    return Promise.all(Array.from({ length: this.workers }, spawnOn));
+    return Promise.all(Array.from({ length: this.spawner.arena.staff }, spawnOn));
   }
 
-  /** Fills the task's record now. It is queued when a worker gets its token from the shared poller. */
-  spawnWhenReady(task: TaskHandle, args: unknown[], arm: (poller: number, token: TaskId) => void): Promise<unknown> {
-    return this.spawnUnlimited(task.using({ arm: (token) => arm(this.poller(), token) }), args);
+  /** Fills the task's record now. `arm` sees to it that its token gets to `Member.release`. */
+  spawnHeld(task: TaskHandle, args: unknown[], arm: (token: TaskId) => void): Promise<unknown> {
+    return this.spawnUnlimited(task.using({ arm }), args);
   }
 
   /** The id of the shared poller, which is made on first use. */
@@ -57,6 +58,8 @@ export abstract class Backend {
       if (!arena.memory.compareAndSet(address, 0, id)) destroyPoller(id);
       else if (arena.memory.load(arena.global(Global.Closing)) !== 0) drainPoller(id);
       for (let worker = 0; worker < arena.layout.workers; worker++) member.parking.wake(worker, Status.Resting);
+      // It hires the spare worker.
+      member.ring(arena.layout.host, ThreadBlock.ResultsBell);
     }
     return arena.memory.load(address);
   }

@@ -92,7 +92,7 @@ export function readMetrics(arena: Arena): Metrics {
   const table = new TaskTable(memory, layout);
   const threads = Array.from({ length: layout.threads }, (_, thread) => new Counters(arena, thread));
   const total = (counter: Counter) => threads.reduce((sum, counters) => sum + counters.get(counter), 0);
-  const queues = [layout.globalQueue(), layout.shelf(), layout.highQueue(), layout.lowQueue()];
+  const queues = [layout.globalQueue(), layout.readyQueue(), layout.shelf(), layout.highQueue(), layout.lowQueue()];
   // Outcomes first, so that they never outnumber the spawns.
   const completed = total(Counter.Completed);
   const failed = total(Counter.Failed);
@@ -103,7 +103,7 @@ export function readMetrics(arena: Arena): Metrics {
     failed,
     cancelled,
     globalQueueDepth: queues.reduce((sum, queue) => sum + new SharedQueue(memory, layout, queue).length, 0),
-    workers: threads.slice(0, layout.workers).map((counters, worker) => ({
+    workers: threads.slice(0, arena.staff).map((counters, worker) => ({
       tasksRun: counters.get(Counter.TasksRun),
       steals: counters.get(Counter.Steals),
       parks: counters.get(Counter.Parks),

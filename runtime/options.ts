@@ -1,5 +1,7 @@
 import { type ResourceLimits, SHARE_ENV } from 'node:worker_threads';
+import { MAX_WORKERS } from './arena.js';
 import { unsendable } from './codec/refusal.js';
+
 import { usableCpus } from './cpus.js';
 import { type Checks, checkNumber, checkOneOf, checkOptions, wrongType } from './validate.js';
 
@@ -34,7 +36,6 @@ export interface CloseOptions {
   readonly timeout?: number | undefined;
 }
 
-const MAX_WORKERS = 256;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
 const megabytes = (name: string, value: unknown) => checkNumber(name, value, 0, Number.MAX_SAFE_INTEGER, false);

@@ -4,7 +4,7 @@
  *
  *     header | one block per thread | lanes | task records | permanent space
  *
- * Workers are threads 0 to `workers - 1`. The thread that created the runtime, the host, comes last.
+ * Workers are threads 0 to `workers - 1`, the spare among them last. Then comes the host, which created the runtime.
  */
 
 import type { Address } from './memory.js';
@@ -23,6 +23,8 @@ export const enum Header {
   PermanentUsed,
   /** Set for good by the first spawn with a priority. Until then nobody looks at those queues. */
   Priorities,
+  /** The worker that attends to I/O, plus one, or zero. Written by the worker that takes or yields the role. */
+  Attendant,
   End = RecordsUsed + CacheLine.Words,
 }
 
@@ -35,7 +37,7 @@ export const enum ThreadBlock {
   /** The local queue's bounds. Written by the owner alone. */
   Top = CacheLine.Words,
   Bottom,
-  /** The last task that the worker began to shelve, release or prioritise, in case it dies before there is a hint. */
+  /** The last task that the worker began to put in a shared queue, in case it dies before that has the hint. */
   InHand,
   /** The local queue's ring. The owner fills a slot, and a thief clears the one that it stole from. */
   Slots = Top + CacheLine.Words,
@@ -64,6 +66,8 @@ export const enum TaskRecord {
 
 export interface Dimensions {
   readonly workers: number;
+  /** Whether to leave room for one more worker, which may never start. */
+  readonly hasSpare?: boolean;
   /** Slots in each local queue, and in a lane's first ring. A power of two, at least 2. */
   readonly queueCapacity: number;
   /** The most tasks that can be unsettled at once. */
@@ -86,7 +90,9 @@ export function wholeLines(words: number): number {
 }
 
 export class Layout {
+  /** With the spare, and without it. */
   readonly workers: number;
+  readonly regulars: number;
   readonly threads: number;
   readonly host: number;
   readonly queueCapacity: number;
@@ -97,8 +103,10 @@ export class Layout {
   private readonly threadWords: number;
   private readonly lanes: Address;
 
-  constructor({ workers, queueCapacity, maxTasks }: Dimensions) {
+  constructor({ workers: regulars, hasSpare = false, queueCapacity, maxTasks }: Dimensions) {
+    const workers = regulars + Number(hasSpare);
     this.workers = workers;
+    this.regulars = regulars;
     this.threads = workers + 1;
     this.host = workers;
     this.queueCapacity = queueCapacity;
@@ -136,12 +144,16 @@ export class Layout {
     return this.queue(3);
   }
 
+  readyQueue(): Address {
+    return this.queue(4);
+  }
+
   resultQueue(thread: number): Address {
-    return this.queue(4 + thread);
+    return this.queue(5 + thread);
   }
 
   pinnedQueue(worker: number): Address {
-    return this.queue(4 + this.threads + worker);
+    return this.queue(5 + this.threads + worker);
   }
 
   /** A shared queue is one lane for each thread that may push to it. */

@@ -17,6 +17,7 @@ export class Member {
   readonly parking: Parking;
   readonly results: Mailbox;
   protected readonly globalLane: LaneProducer;
+  private readonly readyLane: LaneProducer;
   private readonly highLane: LaneProducer;
   private readonly lowLane: LaneProducer;
   private readonly resultLanes: (LaneProducer | undefined)[];
@@ -46,6 +47,7 @@ export class Member {
         return phase === Phase.Finished ? table.spawner(task) === thread : phase === Phase.Notice;
       },
     };
+    this.readyLane = this.laneTo(layout.readyQueue());
     this.highLane = this.laneTo(layout.highQueue());
     this.lowLane = this.laneTo(layout.lowQueue());
   }
@@ -53,6 +55,11 @@ export class Member {
   /** How many of this thread's tasks wait in the global queue. */
   get backlog(): number {
     return this.globalLane.length;
+  }
+
+  /** The worker that attends to I/O, or -1. */
+  get attendant(): number {
+    return this.memory.load(Header.Attendant) - 1;
   }
 
   /** Queues a task for any worker. */
@@ -66,6 +73,22 @@ export class Member {
     this.takeInHand(task);
     this.table.offer(task);
     (priority === 'high' ? this.highLane : this.lowLane).push(task);
+    this.parking.announce();
+  }
+
+  /** Queues a task that was waiting for a socket. The attendant looks after those that it releases itself. */
+  release(task: TaskId): void {
+    if (!this.table.claimWaiting(task, this.thread)) return;
+    const home = this.table.home(task);
+    if (home >= 0) {
+      this.takeInHand(task);
+      this.pin(task, home);
+      return;
+    }
+    this.handOver(task, this.readyLane);
+    const { attendant } = this;
+    if (attendant === this.thread) return;
+    if (attendant >= 0) this.parking.wake(attendant, Status.Resting);
     this.parking.announce();
   }
 
@@ -119,6 +142,13 @@ export class Member {
   /** Call before a change of state whose hint `recover` could not otherwise know to repeat. */
   protected takeInHand(task: TaskId): void {
     this.memory.set(this.layout.thread(this.thread) + ThreadBlock.InHand, task);
+  }
+
+  /** Gives up a claimed task. */
+  protected handOver(task: TaskId, lane: LaneProducer): void {
+    this.takeInHand(task);
+    this.table.offer(task);
+    lane.push(task);
   }
 
   protected laneTo(queue: Address): LaneProducer {

@@ -22,6 +22,8 @@ import { Header, type Layout, ThreadBlock } from './layout.js';
 import type { Address, Memory } from './memory.js';
 
 export const enum Status {
+  /** A spare worker that nobody has started. */
+  Vacant = -1,
   /** Also a thread that has not started: it will look for work unprompted. */
   Active,
   Searching,
@@ -48,6 +50,10 @@ export class Parking {
     this.memory = memory;
     this.layout = layout;
     this.own = this.addressOf(thread);
+  }
+
+  vacate(worker: number): void {
+    this.memory.store(this.addressOf(worker), Status.Vacant);
   }
 
   /** The caller must look for work once more before it waits. */

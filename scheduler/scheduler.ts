@@ -19,7 +19,11 @@ export class Scheduler extends Member {
   /** Tasks taken from other workers' local queues. */
   steals = 0;
   poller: Poller | undefined = undefined;
+  /** Whether this worker takes tasks that sockets have made ready, and tasks from beyond its own queues. */
+  takesReady = true;
+  takesShared = true;
   readonly pinned: Mailbox;
+  readonly ready: SharedQueue;
   private readonly priorities: Priorities;
   private readonly local: LocalQueue;
   private readonly global: SharedQueue;
@@ -54,6 +58,7 @@ export class Scheduler extends Member {
     );
     this.local = new LocalQueue(memory, layout, table, worker, this.globalLane);
     this.global = new SharedQueue(memory, layout, layout.globalQueue());
+    this.ready = new SharedQueue(memory, layout, layout.readyQueue());
     this.shelf = new SharedQueue(memory, layout, layout.shelf());
     this.shelfLane = this.laneTo(layout.shelf());
     this.stealers = Array.from({ length: layout.workers }, (_, victim) => new Stealer(memory, layout, table, victim));
@@ -68,23 +73,22 @@ export class Scheduler extends Member {
     this.parking.announce();
   }
 
-  /** Queues a task that was waiting. */
-  release(task: TaskId): void {
-    if (!this.table.claimWaiting(task, this.thread)) return;
-    this.takeInHand(task);
-    const home = this.table.home(task);
-    if (home < 0) this.submit(task);
-    else this.pin(task, home);
-  }
-
-  /** Claims the next task, or returns `NULL`. The order is Go's: local, global, poller, steal. */
+  /**
+   * Claims the next task, or returns `NULL`. The order is Go's: local, global, poller, steal. But a task whose socket
+   * is already known to be ready goes first, since a peer is waiting for it.
+   */
   next(): TaskId {
+    const ready = this.nextReady();
+    if (ready !== NULL) return ready;
+    if (!this.takesShared) return this.nextOwn() || this.poll();
     return this.priorities.nextHigh() || this.local.claimNewest() || this.nextFromElsewhere();
   }
 
   /** The fairness tick: like `next`, but the sources that a busy worker would never reach take turns to go first. */
   nextInTurn(): TaskId {
-    this.poller?.poll();
+    if (this.takesReady) this.poller?.poll();
+    this.ready.rotate();
+    if (!this.takesShared) return (this.ticks++ & 1 ? this.nextAssigned() : this.nextOwn()) || this.next();
     const prioritised = this.priorities.nextInTurn();
     if (prioritised !== NULL) return prioritised;
     this.global.rotate();
@@ -107,6 +111,12 @@ export class Scheduler extends Member {
     return false;
   }
 
+  /** Like `hasWork`, for the tasks that this worker would take. */
+  hasWorkForItself(): boolean {
+    if (this.watchesReady && this.ready.length > 0) return true;
+    return this.pinned.mayHaveMail || (this.takesShared ? this.hasWork() : this.retries > 0 || this.hasLocalWork());
+  }
+
   /** Whether a thief would find anything in this worker's own queue. */
   hasLocalWork(): boolean {
     return this.stealers[this.thread].depth(1) > 0;
@@ -114,7 +124,13 @@ export class Scheduler extends Member {
 
   /** Hands the job of searching on. Call before running any user code. */
   stopSearching(): void {
-    if (this.parking.stopSearching() && this.hasWork()) this.parking.announce();
+    if (this.parking.stopSearching() && (this.hasWork() || this.ready.length > 0)) this.parking.announce();
+  }
+
+  /** Leaves a claimed task to a worker that `takesShared`. */
+  decline(task: TaskId): void {
+    this.handOver(task, this.globalLane);
+    this.parking.announce();
   }
 
   /** Gives up a claimed task that this worker cannot start until an obstacle clears. Others may, in the meantime. */
@@ -123,9 +139,7 @@ export class Scheduler extends Member {
       this.heldPinned.push(task);
       return;
     }
-    this.takeInHand(task);
-    this.table.offer(task);
-    this.shelfLane.push(task);
+    this.handOver(task, this.shelfLane);
     // Not `announce`: the searcher that it relies on may have the same obstacle.
     this.parking.wakeWorkers();
   }
@@ -153,9 +167,25 @@ export class Scheduler extends Member {
     return this.unshelve() || this.priorities.nextLow();
   }
 
+  private get watchesReady(): boolean {
+    return this.poller !== undefined && this.takesReady;
+  }
+
+  private nextReady(): TaskId {
+    return this.watchesReady ? this.ready.pop(this.claimer) : NULL;
+  }
+
   private poll(): TaskId {
-    this.poller?.poll();
-    return this.local.claimNewest();
+    if (this.takesReady) this.poller?.poll();
+    return this.nextReady();
+  }
+
+  private nextOwn(): TaskId {
+    return this.local.claimNewest() || this.nextAssigned();
+  }
+
+  private nextAssigned(): TaskId {
+    return this.pinned.pop(this.pinnedClaimer) || this.retry();
   }
 
   private nextFromSource(source: number): TaskId {
@@ -181,13 +211,16 @@ export class Scheduler extends Member {
     return spilled || this.stealers[this.thread].claimOldest(this.thread) || this.global.pop(this.claimer);
   }
 
+  private retry(): TaskId {
+    if (this.retries === 0) return NULL;
+    const task = this.shelf.lanes[this.thread].pop(this.claimer);
+    this.retries = task === NULL ? 0 : this.retries - 1;
+    return task;
+  }
+
   private unshelve(): TaskId {
-    if (this.retries > 0) {
-      const task = this.shelf.lanes[this.thread].pop(this.claimer);
-      this.retries = task === NULL ? 0 : this.retries - 1;
-      if (task !== NULL) return task;
-    }
-    if (this.obstacles > 0 || !this.shelfMayHaveWork) return NULL;
+    const retried = this.retry();
+    if (retried !== NULL || this.obstacles > 0 || !this.shelfMayHaveWork) return retried;
     const task = this.shelf.pop(this.claimer);
     this.shelfMayHaveWork = task !== NULL;
     return task;

@@ -52,7 +52,7 @@ export class Collector extends Pump {
   /** With more tasks out than workers, the core that this thread would spin on is better spent on them. */
   protected linger(): boolean {
     const pending = this.spawner.pending - this.spawner.heldBack;
-    return pending > 0 && pending <= this.arena.layout.workers && this.spin(0);
+    return pending > 0 && pending <= this.arena.layout.regulars && this.spin(0);
   }
 
   /**
@@ -61,7 +61,7 @@ export class Collector extends Pump {
    */
   protected beginPark(): Parked {
     this.events.onPark(watchForQuiet(this.arena, this.spawner.isIdle));
-    const shouldNap = this.hasCollected && this.member.backlog >= BACKLOG_PER_WORKER * this.arena.layout.workers;
+    const shouldNap = this.hasCollected && this.member.backlog >= BACKLOG_PER_WORKER * this.arena.layout.regulars;
     this.hasCollected = false;
     if (!shouldNap) return Status.Resting;
     if (!this.isNapping) setTimeout(this.endNap, NAP_MS).unref();

@@ -41,6 +41,7 @@ export class Crew implements DirectLine {
   private readonly deathsByModule = new Map<string, number>();
   private readonly fatalModules = new Map<string, unknown>();
   private readonly cpus = usableCpus();
+  private hired = 0;
   private stopped = false;
 
   constructor(
@@ -50,8 +51,9 @@ export class Crew implements DirectLine {
     private readonly events: CrewEvents,
   ) {}
 
-  start(): void {
-    for (let index = 0; index < this.arena.layout.workers; index++) this.hire(index);
+  /** Starts the workers that the runtime has come to need. */
+  staff(): void {
+    while (this.hired < this.arena.staff) this.hire(this.hired++);
   }
 
   reaches(thread: number): boolean {
@@ -94,7 +96,7 @@ export class Crew implements DirectLine {
         {
           role: 'worker',
           buffer: this.arena.memory.buffer,
-          workers: this.arena.layout.workers,
+          workers: this.arena.layout.regulars,
           cpus: this.cpus,
           pollerBackend: this.options.poller,
           index,

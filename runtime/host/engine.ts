@@ -39,6 +39,7 @@ export class Engine {
     const { host } = arena.layout;
     this.arena = arena;
     this.member = new Member(arena.memory, arena.layout, host);
+    if (arena.layout.workers > arena.layout.regulars) this.member.parking.vacate(arena.layout.regulars);
     this.service = new Service(arena, options, onFailure);
     this.crew = new Crew(arena, options, this.service, {
       onDelivery: (delivery) => courier.accept(delivery),
@@ -48,13 +49,19 @@ export class Engine {
     const broker = new BrokerClient(arena, host, this.service.connect(host), () => this.service.start());
     const courier: Courier = new Courier(arena, host, broker, this.crew);
     this.spawner = new HostSpawner(arena, this.member, courier);
-    this.collector = new Collector(arena, this.member, this.spawner, events);
+    this.collector = new Collector(arena, this.member, this.spawner, {
+      onPark: events.onPark,
+      onSettled: () => {
+        this.crew.staff();
+        events.onSettled();
+      },
+    });
     this.spawner.wake = () => this.collector.wake();
   }
 
   /** Resolves when every worker has started. */
   start(): Promise<void> {
-    this.crew.start();
+    this.crew.staff();
     this.collector.wake();
     return this.crew.started.promise;
   }

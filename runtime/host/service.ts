@@ -46,7 +46,7 @@ export class Service {
     };
     // It can share only an environment that it has.
     this.thread = new Thread(
-      { role: 'service', buffer: memory.buffer, workers: layout.workers, pool },
+      { role: 'service', buffer: memory.buffer, workers: layout.regulars, pool },
       { ...withoutPreloads(env), transferList: [lifeline, pool.depotLine.port] },
     );
     this.thread.exited.then((cause) => this.stopped || this.onDeath(cause));

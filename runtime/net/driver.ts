@@ -2,7 +2,8 @@ import { addon, type Flag, Trigger } from '../poller/addon.js';
 import { openPoller } from '../poller/backends.js';
 import { check } from '../poller/system-error.js';
 import { Watch } from '../poller/watch.js';
-import { pollerBackend } from '../spawn.js';
+import { currentBackend, pollerBackend } from '../spawn.js';
+import { thisWorker } from '../this-worker.js';
 
 export interface Driven {
   readonly handle: number;
@@ -50,6 +51,10 @@ export class Driver {
 let current: Driver | undefined;
 
 export function driver(): Driver {
-  current ??= new Driver();
+  if (current === undefined) {
+    current = new Driver();
+    // A runtime whose tasks wait on sockets serves I/O, and the shared poller brings the worker that attends to it.
+    if (thisWorker.current !== undefined) currentBackend().poller();
+  }
   return current;
 }

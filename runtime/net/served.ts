@@ -4,8 +4,8 @@
  */
 
 import { addon } from '../poller/addon.js';
-import { intern, registerAdapter, type TaskFunction } from '../tasks/definition.js';
-import { TaskHandle } from '../tasks/task-handle.js';
+import { registerAdapter, type TaskFunction } from '../tasks/definition.js';
+import type { TaskHandle } from '../tasks/task-handle.js';
 import { type Description, Socket } from './socket.js';
 
 /** A native handle has 53 bits, and a small integer 30. */
@@ -22,8 +22,7 @@ const servedForms = new WeakMap<TaskHandle, TaskHandle>();
 export function served(task: TaskHandle): TaskHandle {
   let form = servedForms.get(task);
   if (form === undefined) {
-    const definition = intern({ ...task.definition.locator, adapter: 'served' });
-    form = new TaskHandle(definition, task.bindings, task.leading, task.settings);
+    form = task.adaptedBy('served');
     servedForms.set(task, form);
   }
   return form;

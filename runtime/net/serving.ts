@@ -2,6 +2,7 @@
 
 import { NULL } from '../../scheduler/memory.js';
 import type { TaskId } from '../../scheduler/task-table.js';
+import type { Backend } from '../backend.js';
 import { QueueFullError, RuntimeClosedError, WorkerCrashedError } from '../errors.js';
 import { addon, Flag, Result, Trigger } from '../poller/addon.js';
 import { check, codeOf } from '../poller/system-error.js';
@@ -20,14 +21,21 @@ import type { Description } from './socket.js';
 /** Enough to spread the cost of a task, few enough that other work gets its turn. A guess. */
 const ACCEPTS_PER_TASK = 32;
 
-function arm(poller: number, handle: number, token: TaskId): void {
+/** Has a held task queued, now or when a socket is readable. */
+function start(backend: Backend, handle: number, token: TaskId, waits: boolean): void {
+  const poller = backend.poller();
+  if (!waits) {
+    backend.spawner.member.release(token);
+    return;
+  }
   const result = addon().arm(poller, handle, Flag.Readable, Trigger.Once, token);
   if (result === Result.Stale) throw new RuntimeClosedError('The runtime or the listener has been closed');
   check(result, 'poll');
 }
 
-function spawnWhenReadable(handle: number, task: TaskHandle, args: unknown[]): Promise<unknown> {
-  return backendFor(task).spawnWhenReady(task, args, (poller, token) => arm(poller, handle, token));
+function spawnFor(handle: number, task: TaskHandle, args: unknown[], waits: boolean): Promise<unknown> {
+  const backend = backendFor(task);
+  return backend.spawnHeld(task, args, (token) => start(backend, handle, token, waits));
 }
 
 let observed: { readonly origin: number; readonly observer: Observer } | undefined;
@@ -49,8 +57,7 @@ function dispatchLightly(task: TaskHandle, args: unknown[], handle: number, orig
   const token = worker?.hold(task, args, observerFor(origin)) ?? NULL;
   if (worker === undefined || token === NULL) return false;
   try {
-    if (waits) arm(currentBackend().poller(), handle, token);
-    else worker.release(token);
+    start(currentBackend(), handle, token, waits);
   } catch (error) {
     worker.spawner.withdraw(token);
     throw error;
@@ -72,8 +79,7 @@ export function dispatch(task: TaskHandle, connection: Description, rest: unknow
     if (dispatchLightly(served(task), args, handle, origin, waits)) return;
     // A connection outlives the task that hands it on, so it is not cancelled with that task.
     const form = served(task).using({ isShielded: true });
-    const ended = waits ? spawnWhenReadable(handle, form, args) : backendFor(form).spawn(form, args);
-    ended.catch(giveUp.bind(undefined, handle, origin));
+    spawnFor(handle, form, args, waits).catch(giveUp.bind(undefined, handle, origin));
   } catch (error) {
     giveUp(handle, origin, error);
   }
@@ -82,7 +88,7 @@ export function dispatch(task: TaskHandle, connection: Description, rest: unknow
 /** The listener stays its creator's: workers only use its handle, which goes stale when it is closed. */
 export function startServing(listener: number, origin: number, task: TaskHandle, isFailing = false): void {
   const accepting = acceptBatch.using({ isShielded: true, runtime: task.settings.runtime });
-  spawnWhenReadable(listener, accepting, [listener, origin, task, isFailing])
+  spawnFor(listener, accepting, [listener, origin, task, isFailing], true)
     .catch(async (error) => {
       if (!(error instanceof QueueFullError || error instanceof WorkerCrashedError)) throw error;
       await backOff();
@@ -113,4 +119,4 @@ const acceptBatch = internalTask(
     }
     startServing(listener, origin, task, isFailing);
   },
-);
+).adaptedBy('accepting');

@@ -37,7 +37,7 @@ export class Packer {
     let errand: Errand | undefined;
     if (settings !== NO_SETTINGS || sources.length > 0) {
       errand = new Errand(this.spawner, id, settings);
-      this.spawner.member.table.setHome(id, homeOf(settings, this.spawner.member.layout.workers));
+      this.spawner.member.table.setHome(id, homeOf(settings, this.spawner.member.layout.regulars));
       if (sources.length > 0 || settings.timeout !== undefined) {
         const token = this.spawner.tokens.under(sources, settings.timeout, task.definition);
         errand.runUnder(token);

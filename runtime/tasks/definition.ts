@@ -40,6 +40,11 @@ export function adapted({ adapter }: Locator, fn: TaskFunction): TaskFunction {
   return adapter === undefined ? fn : (adapters.get(adapter)?.(fn) ?? fn);
 }
 
+/** The adapters that Pilfer puts around the tasks which sockets start. */
+export function isReactive({ adapter }: Locator): boolean {
+  return adapter === 'served' || adapter === 'accepting';
+}
+
 export class Definition {
   readonly locator: Locator;
   /** Present on a thread that has made the declaration. */

@@ -75,6 +75,10 @@ export class TaskHandle {
     return this.using(merge(this.settings, options));
   }
 
+  adaptedBy(adapter: string): TaskHandle {
+    return new TaskHandle(intern({ ...this.definition.locator, adapter }), this.bindings, this.leading, this.settings);
+  }
+
   wrappedIn(wrapper: Wrapper): TaskHandle {
     return this.using({ wrappers: [wrapper, ...this.settings.wrappers] });
   }

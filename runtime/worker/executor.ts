@@ -13,6 +13,8 @@ import { Jobs } from './jobs.js';
 import { type Modules, spawnDuringImport } from './modules.js';
 import { Network } from './network.js';
 import { Pacer } from './pacer.js';
+import { Placement } from './placement.js';
+import { LONG_MS } from './reputation.js';
 import { Runner } from './runner.js';
 
 /** A step costs as much as a few tiny tasks, so while they stay tiny more and more are started in each. */
@@ -45,6 +47,7 @@ export class Executor extends Pump {
   readonly spawner: Spawner;
   readonly pollerBackend: string | undefined;
   private readonly network: Network;
+  private readonly placement: Placement;
   private readonly pacer = new Pacer(() => this.wake());
   private readonly jobs: Jobs;
   private readonly runner: Runner;
@@ -57,6 +60,11 @@ export class Executor extends Pump {
   private readonly cpus: number;
   /** When the last step that started tasks began, or zero. */
   private startedAt = 0;
+  /** The loop's idle time, which stands still while this worker is awake, and its busy time at the last step. */
+  private idleMs = 0;
+  private steppedAtMs = Infinity;
+  /** Whether the last task started was a socket's. */
+  private hasReacted = false;
   /** What to subtract from the loop's busy time to get this worker's: its start-up, less its predecessors' work. */
   private readonly busyOffset: number;
 
@@ -65,13 +73,14 @@ export class Executor extends Pump {
     this.cpus = setup.cpus;
     this.pollerBackend = setup.pollerBackend;
     spawner.wake = () => this.wake();
-    this.network = new Network(arena, scheduler, spawner.wake);
     this.arena = arena;
     this.scheduler = scheduler;
     this.spawner = spawner;
     this.modules = modules;
-    this.jobs = new Jobs(scheduler, spawner.catalog, modules, spawner.wake);
+    this.jobs = new Jobs(arena, scheduler, spawner.catalog, modules, spawner.wake);
     this.runner = new Runner(scheduler, spawner, this.jobs, this.pacer, this);
+    this.placement = new Placement(arena, scheduler, this.runner, this.pacer, spawner.wake);
+    this.network = new Network(arena, scheduler, this.placement, spawner.wake);
     this.activity = new ActivityFlag(arena, scheduler);
     this.busyOffset = performance.now() - performance.nodeTiming.idleTime - spawner.counters.busyMs;
     scheduler.steals = spawner.counters.get(Counter.Steals);
@@ -97,13 +106,16 @@ export class Executor extends Pump {
     return this.spawner.hold(task, args, observer);
   }
 
-  release(task: TaskId): void {
-    this.scheduler.release(task);
-  }
-
   protected work(): boolean {
     const { runner, now } = this;
+    if (this.hasReacted) {
+      // Callbacks that its microtasks queued may give the socket back, and must not wait behind a long task.
+      this.hasReacted = false;
+      if (runner.lastFinished === undefined) return true;
+    }
+    this.judgeSlice();
     const anyWaiting = runner.chargeNewcomers(now);
+    if (this.scheduler.poller !== undefined) this.placement.review(now);
     if (this.startedAt > 0) {
       const elapsed = now - this.startedAt;
       this.pacer.excuse(elapsed);
@@ -126,9 +138,24 @@ export class Executor extends Pump {
     return true;
   }
 
+  /** Puts the time since the last step down to the task that most likely took it. */
+  private judgeSlice(): void {
+    const { runner, busyMs } = this;
+    const sliceMs = busyMs - this.steppedAtMs;
+    this.steppedAtMs = busyMs;
+    if (sliceMs < LONG_MS) {
+      runner.lastFinished?.reputation.credit();
+    } else {
+      const culprit = runner.lastRun ?? (runner.waiting > 0 ? this.jobs.last : undefined);
+      if (culprit !== undefined) this.placement.onLongRun(culprit, sliceMs, this.now);
+    }
+    runner.lastRun = undefined;
+    runner.lastFinished = undefined;
+  }
+
   private tick(): TaskId {
     this.tickAt = this.now + TICK_MS;
-    this.network.attach();
+    if (this.network.attach()) this.placement.review(this.now);
     return this.scheduler.nextInTurn();
   }
 
@@ -140,8 +167,11 @@ export class Executor extends Pump {
       this.spawner.counters.set(Counter.Steals, scheduler.steals);
       this.burst++;
       const previous = jobs.last;
-      if (!runner.start(task) || --left === 0) return;
-      const isUnproven = jobs.last !== previous || (left & (TASKS_PER_CLOCK_READ - 1)) === 0;
+      const job = jobs.of(task);
+      if (scheduler.poller !== undefined && this.placement.declines(task, job, this.now)) return;
+      this.hasReacted = job.isReactive;
+      if (!runner.start(task, job) || --left === 0 || job.isReactive) return;
+      const isUnproven = job !== previous || (left & (TASKS_PER_CLOCK_READ - 1)) === 0;
       if (isUnproven && performance.now() - this.now > QUICK_STEP_MS) return;
       task = scheduler.next();
       if (task === NULL) return;
@@ -150,21 +180,19 @@ export class Executor extends Pump {
 
   protected hasWork(): boolean {
     const { scheduler } = this;
-    return (
-      scheduler.results.mayHaveMail || (this.pacer.isOpen && (scheduler.pinned.mayHaveMail || scheduler.hasWork()))
-    );
+    return scheduler.results.mayHaveMail || (this.pacer.isOpen && scheduler.hasWorkForItself());
   }
 
   protected linger(): boolean {
     const { parking, layout } = this.scheduler;
     const burst = this.burst;
     this.burst = 0;
-    if (!this.pacer.isOpen || this.network.isBusy(this.now)) return false;
+    if (!this.isAvailable || this.network.isBusy(this.now)) return false;
     const searching = parking.count(Status.Searching);
     const hasCore = searching + parking.count(Status.Active) <= this.cpus;
     const expectsMail = this.spawner.pending > 0;
     // As in Go, at most half of the workers search at once.
-    if (!this.isSearching && searching * 2 >= layout.workers) return hasCore && expectsMail && this.spin(0);
+    if (!this.isSearching && searching * 2 >= layout.regulars) return hasCore && expectsMail && this.spin(0);
     if (!hasCore && (expectsMail || this.isWaiting)) return false;
 
     parking.startSearching();
@@ -179,7 +207,8 @@ export class Executor extends Pump {
     if (this.activity.raised && this.spawner.isIdle) this.activity.toggle();
     counters.add(Counter.Parks, 1);
     counters.setBusy(this.busyMs, undefined);
-    if (!this.pacer.isOpen) {
+    if (this.network.attach()) this.placement.review(this.now);
+    if (!this.isAvailable) {
       this.stopSearching();
       return Status.Resting;
     }
@@ -194,6 +223,8 @@ export class Executor extends Pump {
   }
 
   protected onWake(isSearching: boolean): void {
+    this.idleMs = performance.nodeTiming.idleTime;
+    this.placement.wokeAt = this.now;
     this.network.onWake();
     this.isSearching = isSearching;
     this.spawner.counters.setBusy(this.busyMs, this.now);
@@ -203,12 +234,17 @@ export class Executor extends Pump {
     this.stopSearching();
   }
 
+  /** Whether this worker would take whatever task is announced. */
+  private get isAvailable(): boolean {
+    return this.pacer.isOpen && this.scheduler.takesShared;
+  }
+
   private get isWaiting(): boolean {
     return this.runner.waiting + this.jobs.loading > 0;
   }
 
   private get busyMs(): number {
-    return this.now - performance.nodeTiming.idleTime - this.busyOffset;
+    return this.now - this.idleMs - this.busyOffset;
   }
 
   private stopSearching(): void {

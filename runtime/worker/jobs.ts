@@ -1,11 +1,13 @@
 import { type Address, NULL } from '../../scheduler/memory.js';
 import type { Scheduler } from '../../scheduler/scheduler.js';
 import type { TaskId } from '../../scheduler/task-table.js';
+import type { Arena } from '../arena.js';
 import type { Catalog } from '../tasks/catalog.js';
 import type { Definition } from '../tasks/definition.js';
 import { Body } from '../transport/body.js';
 import { Job } from './job.js';
 import type { Modules } from './modules.js';
+import { Reputation } from './reputation.js';
 
 /** Finds the function for a task's record, and loads the modules of those that this worker does not have yet. */
 export class Jobs {
@@ -17,6 +19,7 @@ export class Jobs {
   private readonly byDefinition = new Map<Definition, Job>();
 
   constructor(
+    private readonly arena: Arena,
     private readonly scheduler: Scheduler,
     private readonly catalog: Catalog,
     private readonly modules: Modules,
@@ -40,7 +43,7 @@ export class Jobs {
 
   private learn(address: Address): Job {
     const definition = this.catalog.definitionAt(address);
-    const job = this.byDefinition.get(definition) ?? new Job(definition);
+    const job = this.byDefinition.get(definition) ?? new Job(definition, new Reputation(this.arena, definition));
     job.provide(this.modules.findNow(definition));
     this.byDefinition.set(definition, job);
     this.byAddress.set(address, job);

@@ -4,6 +4,8 @@ import type { Poller, Scheduler } from '../../scheduler/scheduler.js';
 import type { TaskId } from '../../scheduler/task-table.js';
 import { type Arena, Global, PerThread } from '../arena.js';
 import { attachPoller, type SharedPoller } from '../net/shared-poller.js';
+import type { Placement } from './placement.js';
+import { Vigil } from './vigil.js';
 
 /** A poll is a system call, so a worker that keeps running out of tasks makes no more than one in this long. */
 const POLL_GAP_MS = 0.05;
@@ -19,18 +21,24 @@ const WATCHERS = 2;
  * parked, all watch it from their event loops until `WATCHERS` are `Asleep`, and so certain to respond. The last of
  * these to wake rouses a successor. A parker stores its status and then counts them; a waker stores its status and then
  * looks for parkers; one sees the other.
+ *
+ * The attendant always watches. While it copes alone, the other watchers take an event only as a cue to keep a `Vigil`.
  */
 export class Network implements Poller {
   private poller: SharedPoller | undefined = undefined;
+  private readonly vigil: Vigil;
   private isWatching = false;
+  private isListening = false;
   private polledAt = 0;
   private foundAt = -Infinity;
 
   constructor(
     private readonly arena: Arena,
     private readonly scheduler: Scheduler,
+    private readonly placement: Placement,
     private readonly wake: () => void,
   ) {
+    this.vigil = new Vigil(placement, scheduler, { poll: this.pollNow, onEnd: this.onVigilEnd });
     arena.memory.store(arena.of(scheduler.thread, PerThread.WatchesPoller), 0);
   }
 
@@ -58,10 +66,12 @@ export class Network implements Poller {
 
   onParked(): void {
     if (!this.attach()) return;
-    const shouldWatch = this.sleepingWatchers() < WATCHERS;
+    const shouldWatch = this.placement.isAttendant || this.sleepingWatchers() < WATCHERS;
+    if (this.scheduler.takesReady) this.vigil.end();
+    else if (this.scheduler.takesShared) this.vigil.keepIfBusy();
+    this.listen(shouldWatch && !this.vigil.isKept);
     if (shouldWatch === this.isWatching) return;
     this.isWatching = shouldWatch;
-    this.poller?.watch(shouldWatch);
     this.arena.memory.store(this.arena.of(this.scheduler.thread, PerThread.WatchesPoller), Number(shouldWatch));
   }
 
@@ -84,9 +94,28 @@ export class Network implements Poller {
   };
 
   private readonly onEvents = (): void => {
+    if (this.placement.wantsEvents(performance.now())) {
+      this.pollNow();
+    } else {
+      this.listen(false);
+      this.vigil.keep();
+    }
+  };
+
+  private readonly pollNow = (): void => {
     this.polledAt = 0;
     this.poll();
   };
+
+  private readonly onVigilEnd = (isNeeded: boolean): void => {
+    this.listen(this.isWatching);
+    if (isNeeded) this.wake();
+  };
+
+  private listen(isOn: boolean): void {
+    if (isOn !== this.isListening) this.poller?.watch(isOn);
+    this.isListening = isOn;
+  }
 
   private watches(worker: number): boolean {
     return this.arena.memory.load(this.arena.of(worker, PerThread.WatchesPoller)) !== 0;

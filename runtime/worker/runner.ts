@@ -21,6 +21,7 @@ class Suspension implements Debt {
   run: CancellableRun | undefined = undefined;
   debtMs = 0;
   round = 0;
+  isCharge = false;
   readonly onValue: (value: unknown) => void;
   readonly onError: (error: unknown) => void;
 
@@ -49,6 +50,11 @@ export class Runner {
   hasSpawned = false;
   /** Tasks that have returned a promise. */
   waiting = 0;
+  /** Those of them that a long task would hold up: they wait for the outside world, and are quick themselves. */
+  charges = 0;
+  /** The jobs of the tasks that last started or resumed, and last finished. The executor clears them. */
+  lastRun: Job | undefined = undefined;
+  lastFinished: Job | undefined = undefined;
   private readonly spare: Suspension[] = [];
   /** Tasks started since the last `chargeNewcomers` that may be waiting for something outside the runtime. */
   private readonly newcomers: Suspension[] = [];
@@ -66,9 +72,8 @@ export class Runner {
   }
 
   /** Returns false if microtasks should run before the next task does, lest another thread be kept waiting. */
-  start(task: TaskId): boolean {
+  start(task: TaskId, job: Job): boolean {
     const { scheduler, spawner } = this;
-    const job = this.jobs.of(task);
     if (job.fn === undefined) {
       this.jobs.defer(task, job);
       return true;
@@ -84,6 +89,7 @@ export class Runner {
     }
 
     spawner.counters.add(Counter.TasksRun, 1);
+    this.lastRun = job;
     this.isStarting = true;
     this.hasSpawned = false;
     let outcome = Outcome.Returned;
@@ -111,6 +117,9 @@ export class Runner {
     suspension.run = undefined;
     if (suspension.debtMs > 0) this.pacer.repay(suspension);
     if (this.spare.length < MAX_SPARE_SUSPENSIONS) this.spare.push(suspension);
+    if (suspension.isCharge) this.charges--;
+    suspension.isCharge = false;
+    this.lastRun = job;
     this.waiting--;
     this.spawner.counters.add(Counter.Suspended, -1);
     this.pump.wake();
@@ -123,7 +132,12 @@ export class Runner {
     for (let index = 0; index < this.newcomerCount; index++) {
       const suspension = this.newcomers[index];
       if (suspension.task === NULL) continue;
-      this.pacer.charge(suspension, now);
+      const { isReactive, reputation } = suspension.job;
+      const { isLong } = reputation;
+      suspension.isCharge = isReactive || !isLong;
+      if (suspension.isCharge) this.charges++;
+      // Pacing requests that only wait would cap how many a server has in flight.
+      if (isLong || !isReactive) this.pacer.charge(suspension, now);
       any = true;
     }
     this.newcomerCount = 0;
@@ -161,11 +175,12 @@ export class Runner {
     if (suspension.job !== job) suspension.job = job;
     this.waiting++;
     this.spawner.counters.add(Counter.Suspended, 1);
-    if (!this.hasSpawned) this.newcomers[this.newcomerCount++] = suspension;
+    if (!this.hasSpawned || job.isReactive) this.newcomers[this.newcomerCount++] = suspension;
   }
 
   private finish(task: TaskId, job: Job, run: CancellableRun | undefined, outcome: Outcome, result: unknown): void {
     const { scheduler, spawner } = this;
+    this.lastFinished = job;
     const isUnwanted = run?.end() === true;
     if (isUnwanted && outcome === Outcome.Returned) dropResult(result);
     const value = isUnwanted ? undefined : result;

@@ -1,0 +1,168 @@
+/**
+ * Keeps I/O responsive while every core computes. A started task cannot move and nothing is preempted, so the only
+ * remedy is to keep long tasks and waiting ones apart from the start.
+ *
+ * A runtime that serves I/O has one worker more than it has cores, and one of them, the *attendant*, starts no task
+ * unless a socket has made it ready or its function is known to be quick. It is the spare worker at first. The role
+ * passes to a worker that has far more *charges*: suspended tasks that a long one would hold up.
+ *
+ * One thread that takes every event is cheaper than several that race for each, so the others leave sockets alone until
+ * somebody *calls for help*: the attendant when it has too much to do, or a `Vigil` when the attendant is stuck.
+ * A helper that then meets a long task *drains*: it lets its charges finish first, while another worker may take that.
+ *
+ * Everything here is advice. Whatever these words hold, every task is on offer to some worker that will take it.
+ */
+
+import { performance } from 'node:perf_hooks';
+import { setTimeout } from 'node:timers';
+import { Header } from '../../scheduler/layout.js';
+import type { Memory } from '../../scheduler/memory.js';
+import { Status } from '../../scheduler/parking.js';
+import type { Scheduler } from '../../scheduler/scheduler.js';
+import type { TaskId } from '../../scheduler/task-table.js';
+import { type Arena, Global, PerThread } from '../arena.js';
+import type { Job } from './job.js';
+
+/** All guesses. How long help lasts: for a backlog, and for a handler that computes, which is likely to again. */
+const HELP_MS = 50;
+const LONG_HELP_MS = 1000;
+const STALL_MS = 10;
+/** An attendant that has not rested for this long is not keeping up. */
+const OVERLOAD_MS = 5;
+/** Connections that last cannot be shared out later. Past this many, they are from the start, if nothing computes. */
+const MAX_CHARGES = 32;
+/** Charges that outlast this are connections, not requests, and are not waited for again. */
+const PATIENCE_MS = 50;
+/** How often the attendant makes sure that somebody keeps a vigil over its backlog. */
+export const ALERT_MS = 2;
+
+const { timeOrigin } = performance;
+
+/** Milliseconds that all threads agree on. They wrap. */
+function clock(now: number): number {
+  return (timeOrigin + now) | 0;
+}
+
+/** One worker's part. */
+export class Placement {
+  isAttendant = false;
+  wokeAt = 0;
+  private readonly memory: Memory;
+  /** Zero unless this worker has begun to drain since it last had no charges. */
+  private drainUntil = 0;
+  private alertedAt = 0;
+
+  constructor(
+    private readonly arena: Arena,
+    private readonly scheduler: Scheduler,
+    private readonly runner: { readonly charges: number },
+    private readonly pacer: { readonly isOpen: boolean },
+    private readonly wake: () => void,
+  ) {
+    this.memory = arena.memory;
+    if (scheduler.thread === scheduler.layout.regulars) this.memory.compareAndSet(Header.Attendant, 0, this.spare + 1);
+  }
+
+  /** Changes at each of the attendant's steps. */
+  get pulse(): number {
+    return this.memory.get(this.arena.of(this.scheduler.attendant, PerThread.Pulse));
+  }
+
+  /** Call before each step: decides which queues the scheduler takes from. */
+  review(now: number): void {
+    const { scheduler } = this;
+    this.isAttendant = scheduler.attendant === scheduler.thread;
+    if (this.isAttendant) this.attend(now);
+    if (this.runner.charges === 0) this.drainUntil = 0;
+    scheduler.takesShared = !this.isAttendant && now >= this.drainUntil;
+    scheduler.takesReady = this.wantsEvents(now);
+  }
+
+  wantsEvents(now: number): boolean {
+    const { attendant, thread } = this.scheduler;
+    return attendant === thread || (now >= this.drainUntil && (attendant < 0 || this.helpLeft(now) > 0));
+  }
+
+  /** Whether a claimed task has been left to another worker. */
+  declines(task: TaskId, { isReactive, reputation }: Job, now: number): boolean {
+    if (isReactive && this.isAttendant) this.alert(now);
+    if (isReactive || reputation.isQuick) return false;
+    const { scheduler } = this;
+    if (scheduler.table.home(task) === scheduler.thread) {
+      if (this.isAttendant && reputation.isLong && this.runner.charges === 0)
+        this.passRole(scheduler.thread, this.spare);
+      return false;
+    }
+    if (scheduler.takesShared && !this.takeRole() && !(reputation.isLong && this.beginDraining(now))) return false;
+    this.review(now);
+    scheduler.decline(task);
+    return true;
+  }
+
+  onLongRun({ isReactive, reputation }: Job, ms: number, now: number): void {
+    reputation.debit(ms);
+    if (!isReactive && reputation.isLong) this.memory.set(this.arena.global(Global.HasLongTasks), 1);
+    if (isReactive && ms > STALL_MS) this.callForHelp(now, LONG_HELP_MS);
+  }
+
+  callForHelp(now: number, ms: number = HELP_MS): void {
+    if (this.helpLeft(now) > ms / 2) return;
+    this.memory.store(this.arena.global(Global.HelpUntil), clock(now + ms));
+    this.scheduler.parking.announce();
+  }
+
+  private get spare(): number {
+    return this.scheduler.layout.regulars;
+  }
+
+  private helpLeft(now: number): number {
+    const left = (this.memory.get(this.arena.global(Global.HelpUntil)) - clock(now)) | 0;
+    return left > 0 && left <= 2 * LONG_HELP_MS ? left : 0;
+  }
+
+  private attend(now: number): void {
+    const { arena, memory, scheduler } = this;
+    const { charges } = this.runner;
+    const pulse = arena.of(scheduler.thread, PerThread.Pulse);
+    memory.set(pulse, memory.get(pulse) + 1);
+    memory.set(arena.of(scheduler.thread, PerThread.Charges), charges);
+    // With one core's worth of workers, a second thread would only take turns with this one.
+    if (scheduler.layout.regulars === 1) return;
+    const isCrowded = charges > MAX_CHARGES && memory.get(arena.global(Global.HasLongTasks)) === 0;
+    if (isCrowded || !this.pacer.isOpen || now - this.wokeAt > OVERLOAD_MS) this.callForHelp(now);
+  }
+
+  /** The attendant may get stuck in the task that it is about to start, and those behind it must not wait for that. */
+  private alert(now: number): void {
+    const isDue = now - this.alertedAt >= ALERT_MS || this.helpLeft(now) > 0;
+    if (!isDue || this.scheduler.ready.length === 0) return;
+    this.alertedAt = now;
+    this.scheduler.parking.announce();
+  }
+
+  private takeRole(): boolean {
+    const { attendant, thread } = this.scheduler;
+    if (attendant < 0 || this.runner.charges === 0) return false;
+    const theirs = this.memory.get(this.arena.of(attendant, PerThread.Charges));
+    return this.runner.charges > 2 * theirs && this.passRole(attendant, thread);
+  }
+
+  private passRole(from: number, to: number): boolean {
+    if (from === to || !this.memory.compareAndSet(Header.Attendant, from + 1, to + 1)) return false;
+    this.scheduler.parking.wake(from, Status.Resting);
+    this.scheduler.parking.wake(to, Status.Resting);
+    return true;
+  }
+
+  private beginDraining(now: number): boolean {
+    if (this.runner.charges === 0 || this.drainUntil > 0) return false;
+    const until = now + PATIENCE_MS;
+    this.drainUntil = until;
+    setTimeout(() => {
+      // A timer may be early by the clock that `review` goes by.
+      if (this.drainUntil === until) this.drainUntil = now;
+      this.wake();
+    }, PATIENCE_MS).unref();
+    return true;
+  }
+}
