@@ -17,6 +17,8 @@ const FATAL_IMPORTS = 3;
 /** A guess: long enough for most modules, and a bound for one that never finishes. */
 const IMPORT_GRACE_MS = 500;
 
+const SPARE_RETRY_MS = 100;
+
 export interface CrewEvents {
   onDelivery(delivery: Delivery): void;
   /** A worker has died. Its replacement starts when this returns. */
@@ -124,8 +126,14 @@ export class Crew implements DirectLine {
       port.close();
       brokerPort.close();
       depotLine.port.close();
-      this.events.onFailure(error);
+      this.onFailedStart(index, error);
     }
+  }
+
+  /** The spare starts as the others did, so it can only be short of descriptors or threads. They serve meanwhile. */
+  private onFailedStart(index: number, cause: unknown): void {
+    if (index < this.arena.layout.regulars) this.events.onFailure(cause);
+    else setTimeout(() => this.hire(index), SPARE_RETRY_MS).unref();
   }
 
   private handle(seat: Seat, message: ToHost): void {
@@ -154,7 +162,7 @@ export class Crew implements DirectLine {
     if (this.stopped) return;
     this.receive();
     if (!seat.isReady) {
-      this.events.onFailure(cause);
+      this.onFailedStart(index, cause);
       return;
     }
     seat.isReady = false;

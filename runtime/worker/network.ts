@@ -3,6 +3,7 @@ import { Status } from '../../scheduler/parking.js';
 import type { Poller, Scheduler } from '../../scheduler/scheduler.js';
 import type { TaskId } from '../../scheduler/task-table.js';
 import { type Arena, Global, PerThread } from '../arena.js';
+import { backOff } from '../net/accepting.js';
 import { attachPoller, type SharedPoller } from '../net/shared-poller.js';
 import type { Placement } from './placement.js';
 import { Vigil } from './vigil.js';
@@ -27,6 +28,7 @@ const WATCHERS = 2;
 export class Network implements Poller {
   private poller: SharedPoller | undefined = undefined;
   private readonly vigil: Vigil;
+  private retry: Promise<void> | undefined = undefined;
   private isWatching = false;
   private isListening = false;
   private polledAt = 0;
@@ -46,8 +48,17 @@ export class Network implements Poller {
   attach(): boolean {
     if (this.poller !== undefined) return true;
     const id = this.arena.memory.load(this.arena.global(Global.Poller));
-    if (id === 0) return false;
-    this.poller = attachPoller(id, this.onReady, this.onEvents);
+    if (id === 0 || this.retry !== undefined) return false;
+    try {
+      this.poller = attachPoller(id, this.onReady, this.onEvents);
+    } catch {
+      // Another thread has loaded the addon, so this one can only be short of descriptors.
+      this.retry = backOff().then(() => {
+        this.retry = undefined;
+        this.wake();
+      });
+      return false;
+    }
     this.scheduler.poller = this;
     return true;
   }
