@@ -19,6 +19,8 @@ const COLOURS = [
   '#222',
 ];
 
+const DASHED = { stroke: MUTED, strokeDasharray: '4 3' };
+
 interface Point {
   contender: string;
   x: number;
@@ -68,9 +70,9 @@ export function efficiencyCharts(entries: Entry[]): Element[] {
       options: {
         width: 860,
         height: 360,
-        x: { type: 'log', ticks, tickFormat: digits, label: 'µs a task', inset: 12 },
+        x: { type: 'log', inset: 12 },
         y: { zero: true, grid: true, label: unit },
-        marks: [Plot.ruleY([50, 100], { stroke: MUTED, strokeDasharray: '4 3' })],
+        marks: [Plot.axisX(ticks, { text: digits, label: 'µs a task' }), Plot.ruleY([50, 100], DASHED)],
       },
     })),
   );
@@ -127,7 +129,7 @@ export function scalingCharts(entries: Entry[]): Element[] {
       x: { ticks, tickFormat: digits, label: 'workers' },
       y: { zero: true, grid: true, ticks: 4, label: 'speed-up' },
       marks: [
-        Plot.line(ticks, { x: Plot.identity, y: Plot.identity, stroke: MUTED, strokeDasharray: '4 3' }),
+        Plot.line(ticks, { x: Plot.identity, y: Plot.identity, ...DASHED }),
         Plot.text(labelled, { x: 'x', y: 'y', text: ({ y }) => `${digits(y)}×`, textAnchor: 'start', dx: 7 }),
       ],
     };

@@ -16,7 +16,7 @@ export const WIN = '#1f6fb5';
 export const LOSS = '#d95f02';
 export const MUTED = '#767676';
 
-export const FONT_PIXELS = 12;
+const FONT_PIXELS = 12;
 /** Plot cannot measure text without a browser. */
 const CHARACTER_PIXELS = 0.6 * FONT_PIXELS;
 
@@ -31,7 +31,8 @@ export function element(tag: string, attributes: Record<string, string>, ...chil
 }
 
 export function plot(options: Plot.PlotOptions): Element {
-  return Plot.plot({ document, style: `font-size: ${FONT_PIXELS}px; color: #222; background: #fff`, ...options });
+  const style = { fontSize: `${FONT_PIXELS}px`, color: '#222', background: '#fff' };
+  return Plot.plot({ document, style, ...options });
 }
 
 export function captioned(caption: string, chart: Element): Element {

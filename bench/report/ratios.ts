@@ -7,8 +7,9 @@ import { type Entry, headlineOf, lastOfEach } from './entries.js';
 
 const ROW_PIXELS = 20;
 const BARS_PIXELS = 600;
-/** The share of the axis that is left at each end for the bars' labels. */
-const LABEL_SHARE = 0.2;
+/** The room at each end of the axis for the bars' labels, as a share of the bars' span. */
+const LABEL_SHARE = 0.23;
+const FACTORS = [3, 10, 30, 100, 1000];
 
 interface Bar {
   label: string;
@@ -52,6 +53,9 @@ export function ratioChart(entries: Entry[], rivals: Rivals): Element[] {
   const least = Math.min(1 / 2, ...bars.map(({ low }) => low));
   const most = Math.max(2, ...bars.map(({ high }) => high));
   const room = (most / least) ** LABEL_SHARE;
+  const ticks = [1, ...FACTORS, ...FACTORS.map((tick) => 1 / tick)].filter(
+    (tick) => tick > least / room && tick < most * room,
+  );
   const factor = (ratio: number) => `${digits(Math.max(ratio, 1 / ratio))}×`;
   const [wins, losses] = [bars.filter(({ ratio }) => ratio >= 1), bars.filter(({ ratio }) => ratio < 1)];
   const chart = plot({
@@ -64,17 +68,20 @@ export function ratioChart(entries: Entry[], rivals: Rivals): Element[] {
     x: {
       type: 'log',
       domain: [least / room, most * room],
-      axis: 'top',
-      grid: true,
-      ticks: [1e-3, 1e-2, 0.1, 1 / 3, 1, 3, 10, 100, 1000].filter((tick) => tick > least / room && tick < most * room),
-      tickFormat: factor,
-      label: '← the peer is better   ·   Pilfer is better →',
-      labelAnchor: 'center',
-      labelArrow: false,
-      labelOffset: 40,
     },
     y: { domain: labels, label: null, tickSize: 0, padding: 0.25 },
     marks: [
+      Plot.gridX(ticks),
+      Plot.axisX(ticks, { anchor: 'top', text: factor, label: null }),
+      Plot.text(['← peer better'], { x: () => 1, frameAnchor: 'top', textAnchor: 'end', dx: -8, dy: -40, fill: LOSS }),
+      Plot.text(['Pilfer better →'], {
+        x: () => 1,
+        frameAnchor: 'top',
+        textAnchor: 'start',
+        dx: 8,
+        dy: -40,
+        fill: WIN,
+      }),
       Plot.barX(bars, { y: 'label', x1: 1, x2: 'ratio', fill: ({ ratio }) => (ratio >= 1 ? WIN : LOSS) }),
       Plot.ruleY(bars, { y: 'label', x1: 'low', x2: 'high' }),
       Plot.ruleX([1], { stroke: MUTED }),

@@ -1,0 +1,2 @@
+/** The width of the square matrices. */
+export const N = 512;
