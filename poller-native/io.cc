@@ -1,11 +1,6 @@
 // The calls that are the same on every system.
 #include "io.h"
 
-// Windows has had it since 2017, but not all of MinGW's headers do.
-#if defined(_WIN32) && !defined(TCP_KEEPIDLE)
-#define TCP_KEEPIDLE 3
-#endif
-
 namespace pilfer::io {
 namespace {
 
@@ -20,9 +15,9 @@ constexpr Option kOptions[] = {
     {"hopLimit", IPPROTO_IPV6, IPV6_UNICAST_HOPS},
     {"ipv6Only", IPPROTO_IPV6, IPV6_V6ONLY},
     {"keepAlive", SOL_SOCKET, SO_KEEPALIVE},
-#ifdef __APPLE__
+#if defined(__APPLE__)
     {"keepAliveSeconds", IPPROTO_TCP, TCP_KEEPALIVE},
-#else
+#elif defined(TCP_KEEPIDLE)
     {"keepAliveSeconds", IPPROTO_TCP, TCP_KEEPIDLE},
 #endif
     {"linger", SOL_SOCKET, SO_LINGER},
@@ -61,6 +56,8 @@ int setOption(Socket& socket, const std::string& name, int value) {
 #ifdef _WIN32
   // Windows rebinds a port that is in TIME_WAIT unasked. Its SO_REUSEADDR would take one that is in use.
   if (name == "reuseAddress") return 0;
+  // A second between probes is the default.
+  if (name == "keepAliveSeconds") return control(socket.fd, SIO_KEEPALIVE_VALS, tcp_keepalive{1, value * 1000ul, 1000});
 #endif
   for (const Option& option : kOptions) {
     if (name != option.name) continue;

@@ -41,4 +41,12 @@ constexpr auto kNoDescriptor = static_cast<Descriptor>(-1);
 // Turns what a system call has just returned into a result.
 inline int checked(int64_t returned) { return returned < 0 ? lastFailure() : static_cast<int>(returned); }
 
+#ifdef _WIN32
+template <typename Value>
+int control(SOCKET fd, DWORD code, Value value) {
+  DWORD size;
+  return checked(WSAIoctl(fd, code, &value, sizeof value, nullptr, 0, &size, nullptr, nullptr));
+}
+#endif
+
 }  // namespace pilfer

@@ -16,12 +16,6 @@ int attempted(int returned) {
   return returned < 0 && WSAGetLastError() == WSAEWOULDBLOCK ? kWouldBlock : checked(returned);
 }
 
-template <typename Value>
-int control(SOCKET fd, DWORD code, Value value) {
-  DWORD size;
-  return checked(WSAIoctl(fd, code, &value, sizeof value, nullptr, 0, &size, nullptr, nullptr));
-}
-
 // Closes `fd` on failure.
 int keep(Socket& socket, SOCKET fd, int family, bool isDatagram) {
   u_long on = 1;
