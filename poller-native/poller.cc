@@ -83,7 +83,10 @@ int Poller::collect(Report* reports, int capacity) {
     });
   }
   // After `take`, which consumes the back end's wake-up: whatever is noted from here on raises another.
-  return isDestroyed_ ? kStale : count + collectNotices(reports + count, capacity - count);
+  if (!isDestroyed_) return count + collectNotices(reports + count, capacity - count);
+  // That wake-up may have been meant for a thread that is blocked, too.
+  interrupt();
+  return kStale;
 }
 
 int Poller::collectNotices(Report* reports, int capacity) {
