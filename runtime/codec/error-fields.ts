@@ -58,11 +58,9 @@ export function errorClass(error: object): string {
   return 'Error';
 }
 
+/** Always `stack`, or an error that has none would arrive with the decoder's. */
 export function errorKeys(error: object): string[] {
-  return [
-    ...Object.getOwnPropertyNames(error),
-    ...INHERITED.filter((key) => key in error && !Object.hasOwn(error, key)),
-  ];
+  return [...new Set([...Object.getOwnPropertyNames(error), ...INHERITED.filter((key) => key in error), 'stack'])];
 }
 
 export function blankError(name: string): Error {

@@ -2,85 +2,13 @@ import assert from 'node:assert/strict';
 import { runInNewContext } from 'node:vm';
 import fc from 'fast-check';
 import { spawn } from 'pilfer';
+import { graphOf, leaf, primitive, table } from '../../fuzz/arbitraries.js';
+import { outline } from '../../fuzz/outline.js';
 import { echo, list } from '../tasks.js';
-
-/** Spells out what `deepEqual` overlooks: the order of keys and entries, and which references are the same. */
-function outline(value, numbers = new Map()) {
-  if (typeof value !== 'object' || value === null) return value;
-  if (numbers.has(value)) return { sameAs: numbers.get(value) };
-  numbers.set(value, numbers.size);
-  const head = Object.getPrototypeOf(value);
-  if (ArrayBuffer.isView(value)) return [head, outline(value.buffer)];
-  if (value instanceof ArrayBuffer) return [head, Buffer.from(value).toString('hex'), value.maxByteLength];
-  if (value instanceof RegExp) return [head, String(value)];
-  const content = value instanceof Map || value instanceof Set ? [...value] : head.valueOf.call(value);
-  const fields = Reflect.ownKeys(value).map((key) => [key, outline(value[key], numbers)]);
-  return [head, content === value ? undefined : outline(content, numbers), fields];
-}
 
 async function assertClones(call, value) {
   assert.deepEqual(outline(await call(echo, value)), outline(structuredClone(value)));
 }
-
-const codeUnit = fc.constantFrom('a', '\0', '"', '\xff', '\u0100', '\ud800', '\udfff', '😀');
-const string = fc.oneof(fc.string({ maxLength: 40, size: 'max' }), fc.string({ unit: codeUnit, size: 'medium' }));
-const key = fc.oneof(fc.constantFrom('a', 'b', '', '0', '7', '-1', '__proto__', 'constructor', '\ud800'), string);
-const primitive = fc.oneof(
-  fc.constantFrom(undefined, null, true, false, -0, NaN, 2 ** 30, 2 ** 30 - 1, -(2 ** 30), -(2 ** 30) - 1, 2 ** 31),
-  fc.integer(),
-  fc.double(),
-  fc.bigInt(),
-  string,
-);
-const leaf = fc.oneof(
-  fc.date(),
-  primitive.map(Object),
-  fc.constantFrom(/a+/dgimsuy, /\//, /(?:)/),
-  fc.oneof(fc.int8Array(), fc.uint8ClampedArray(), fc.uint16Array(), fc.float64Array(), fc.bigInt64Array()),
-  fc.uint8Array({ size: 'medium' }).map(({ buffer }) => buffer),
-  fc.uint8Array().map(({ buffer }) => new DataView(buffer)),
-);
-
-function define(target, name, value) {
-  Object.defineProperty(target, name, { value, enumerable: true, writable: true, configurable: true });
-}
-
-const CONTAINERS = [
-  { make: () => ({}), add: define },
-  { make: () => Object.create(null), add: define },
-  { make: () => [], add: (array, _name, value) => array.push(value) },
-  { make: () => new Array(2), add: (array, name, value) => name === 'length' || define(array, name, value) },
-  { make: () => new Map(), add: (map, name, value) => map.set(name.length % 2 ? name : value, value) },
-  { make: () => new Set(), add: (set, _name, value) => set.add(value) },
-];
-
-/** Any container may hold any object of the graph, which gives cycles and repeated references. */
-const edge = fc.tuple(
-  key,
-  fc.oneof(
-    primitive.map((value) => ({ value })),
-    fc.record({ link: fc.nat() }),
-  ),
-);
-const graph = fc
-  .tuple(
-    fc.array(fc.tuple(fc.constantFrom(...CONTAINERS), fc.array(edge)), { maxLength: 24, size: 'max' }),
-    fc.array(leaf),
-  )
-  .map(([nodes, leaves]) => {
-    const objects = [...nodes.map(([{ make }]) => make()), ...leaves];
-    nodes.forEach(([{ add }, edges], index) => {
-      for (const [name, { value, link }] of edges) {
-        add(objects[index], name, link === undefined ? value : objects[link % objects.length]);
-      }
-    });
-    return objects;
-  });
-
-/** Enough rows for their keys to be learnt as a shape. */
-const table = fc
-  .tuple(fc.array(key, { maxLength: 6 }), fc.array(primitive, { minLength: 20, maxLength: 40 }))
-  .map(([keys, cells]) => cells.map((cell) => Object.fromEntries(keys.map((name) => [name, cell]))));
 
 const holdsFor = (arbitrary, numRuns) => (call) =>
   fc.assert(
@@ -90,7 +18,7 @@ const holdsFor = (arbitrary, numRuns) => (call) =>
 
 export default {
   'any primitive or leaf arrives as structuredClone would deliver it': holdsFor(fc.oneof(primitive, leaf), 300),
-  'any graph of objects arrives as structuredClone would deliver it': holdsFor(graph, 100),
+  'any graph of objects arrives as structuredClone would deliver it': holdsFor(graphOf(leaf), 100),
   'rows of one shape arrive as structuredClone would deliver them': holdsFor(table, 50),
 
   async 'more shapes than a cache could hold all arrive'(call) {
