@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test } from 'node:test';
@@ -10,12 +10,7 @@ import { fileURLToPath } from 'node:url';
 
 const HANG_MS = 60_000;
 const FLAGS = ['-std=c++17', '-g1', '-fsanitize=thread', '-Wall', '-Wextra', '-Werror'];
-const CORE = [
-  'address',
-  'poller',
-  'table',
-  ...['epoll', 'poll', 'readiness-io', 'scanning', 'select'].map((name) => `backends/${name}`),
-].map((name) => `${name}.cc`);
+const NEED_NODE = ['addon.cc', 'watcher.cc'];
 
 // Otherwise it takes any I/O to order the threads, which would hide races.
 const env = { TSAN_OPTIONS: 'io_sync=0' };
@@ -25,8 +20,12 @@ const directory = mkdtempSync(join(tmpdir(), 'pilfer-'));
 const harness = join(directory, 'harness');
 process.on('exit', () => rmSync(directory, { recursive: true }));
 
-// As one translation unit, which takes a third of the time.
-const includes = CORE.flatMap((source) => ['-include', here(`../../poller-native/${source}`)]);
+const { variables } = JSON.parse(readFileSync(here('../../poller-native/sources.gypi'), 'utf8'));
+const sources = ['common', 'posix', 'epoll'].flatMap((part) => variables[`${part}_sources`]);
+const core = sources.filter((source) => !NEED_NODE.includes(source));
+
+// As one translation unit, so that the standard headers are compiled once.
+const includes = core.flatMap((source) => ['-include', here(`../../poller-native/${source}`)]);
 execFileSync('g++', [...FLAGS, ...includes, here('harness.cc'), '-o', harness], { stdio: 'inherit' });
 
 for (const line of execFileSync(harness, { encoding: 'utf8' }).trim().split('\n')) {
