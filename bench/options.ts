@@ -12,6 +12,7 @@ const peers = Object.fromEntries(allContenders.map((contender) => [peerOf(conten
 const USAGE = `Usage: npm run bench -- [options]
 
   -w, --workloads a,b  ${Object.keys(workloads).join(', ')}
+      --skip a,b       leave these workloads out
   -p, --peers a,b      ${Object.keys(peers).join(', ')}
                        Pilfer and the ideal always run, so "--peers pilfer" runs them alone
       --tuned          run a peer that has tuned settings only with those
@@ -38,6 +39,7 @@ export function readOptions() {
   const { values: flags } = parseCommand(USAGE, {
     options: {
       workloads: { type: 'string', short: 'w' },
+      skip: { type: 'string' },
       peers: { type: 'string', short: 'p' },
       tuned: { type: 'boolean' },
       policies: { type: 'string', default: DEFAULT_POLICY },
@@ -51,6 +53,7 @@ export function readOptions() {
   const { quick, tuned = quick, json, compare } = flags;
   const rounds = positiveInteger('--rounds', flags.rounds ?? (quick ? '1' : '3'));
   const names = listOf(flags.workloads ?? (quick ? QUICK : Object.keys(workloads)).join());
+  const skipped = flags.skip ? listOf(flags.skip).map((name) => choose('workload', workloads, name)) : [];
   const chosenPeers = listOf(flags.peers ?? Object.keys(peers).join()).map((name) => choose('peer', peers, name));
   const policies = listOf(`${DEFAULT_POLICY},${flags.policies}`);
   const workerCounts = listOf(flags.workers).map((count) => positiveInteger('--workers', count));
@@ -65,9 +68,11 @@ export function readOptions() {
       .flatMap((name) => (name === 'pilfer' ? policies.map(underPolicy) : name));
   const plan = names.flatMap((name) => {
     const workload = choose('workload', workloads, name);
+    if (skipped.includes(workload)) return [];
     return workerCounts.map(
       (workers): Step => ({ name, workload, workers, contenders: contendersOf(workload, workers) }),
     );
   });
+  if (plan.length === 0) refuse('--skip leaves nothing to run');
   return { plan, rounds, json, earlier: compare === undefined ? undefined : orRefuse(() => readRun(compare)) };
 }
