@@ -53,7 +53,7 @@ export function pilferServer(style: Style, options: RuntimeOptions = {}): StartS
   };
 }
 
-async function whyUnavailable(backend: RuntimeOptions['poller']): Promise<string | undefined> {
+export async function whyUnavailable(backend: RuntimeOptions['poller']): Promise<string | undefined> {
   const { backends } = await import('pilfer/poller');
   try {
     const built = backends();

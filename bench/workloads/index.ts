@@ -3,6 +3,7 @@ import { coarse, fine } from './arithmetic.js';
 import { inScope, withSignal } from './cancellable.js';
 import { channel } from './channel.js';
 import { firstResult, idle, pending } from './footprint.js';
+import { hello, mixed, mixedBackend, saturated } from './http.js';
 import { clustered, scattered } from './io-then-cpu.js';
 import { fibListening, noopListening } from './listening.js';
 import { matmul } from './matmul.js';
@@ -54,6 +55,12 @@ export const workloads: Record<string, Workload> = {
   'tcp-idle-memory': idleMemory,
   'tcp-idle-speed': idleSpeed,
   'tcp-spin': besideSpin,
+  http: hello('plain', 1.2),
+  'http-express': hello('express', 1),
+  'http-fastify': hello('fastify', 1),
+  mixed,
+  'mixed-backend': mixedBackend,
+  'mixed-saturated': saturated,
   'noop-listening': noopListening,
   'fib-listening': fibListening,
 };

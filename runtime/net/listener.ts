@@ -32,7 +32,8 @@ export interface ServeOptions {
 }
 
 const LISTEN: Checks<ListenOptions> = { ...SOCKET, ...BIND, backlog: checkPositive };
-const SERVE: Checks<ServeOptions> = {
+/** @internal */
+export const SERVE: Checks<ServeOptions> = {
   onError(name, value) {
     if (typeof value !== 'function') throw wrongType(name, 'a function', value);
   },

@@ -29,6 +29,8 @@ export const enum Trigger {
   Edge,
 }
 
+/** A handle is a generation times this, plus a slot that no other open socket has. */
+export const MAX_SOCKETS = 2 ** 21;
 /** Reported after `wake`, with the number of calls in place of flags. */
 export const WAKE_TOKEN = -1;
 /** The port of a Unix socket, whose "host" is its path. */

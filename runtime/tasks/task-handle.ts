@@ -93,7 +93,7 @@ export class TaskHandle {
     return ['Task', [this.definition.locator, snapshots, this.leading, portable(this.settings)]];
   }
 
-  private boundArguments(): unknown[] {
+  boundArguments(): unknown[] {
     return [...this.bindings.flatMap(({ snapshot }) => boundValues(snapshot)), ...this.leading];
   }
 }

@@ -1,0 +1,2 @@
+export type { App } from './app.js';
+export { type HttpOptions, Server, serve } from './serve.js';

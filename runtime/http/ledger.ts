@@ -1,0 +1,100 @@
+import { Buffer } from 'node:buffer';
+import { performance } from 'node:perf_hooks';
+import { addon, MAX_SOCKETS } from '../poller/addon.js';
+
+const enum Header {
+  IsClosing,
+  /** One more than the highest slot ever entered. */
+  Extent,
+  Words = 16,
+}
+
+const enum Entry {
+  /** With the entry's index, this makes the socket's handle. Stored last, and zero for none. */
+  Generation,
+  Deadline,
+  Waits,
+  Words,
+}
+
+export const enum Waits {
+  ForEver,
+  ForNextRequest,
+  ForFirstRequest,
+}
+
+/** What Node says to a client that connects and sends nothing. */
+const REQUEST_TIMEOUT = Buffer.from('HTTP/1.1 408 Request Timeout\r\nConnection: close\r\n\r\n');
+/** Deadlines are 32-bit milliseconds, and wrap. */
+const MAX_WAIT_MS = 2 ** 30;
+
+const { timeOrigin } = performance;
+
+function clock(afterMs: number): number {
+  return (timeOrigin + performance.now() + Math.min(afterMs, MAX_WAIT_MS)) | 0;
+}
+
+/**
+ * The connections that one server has left in the poller, and when each times out. It is shared, so that they are
+ * closed whether the worker that left them is idle, busy or dead.
+ *
+ * An entry is never struck out when its request comes. The socket gets a new handle then, so closing the old one does
+ * nothing.
+ */
+export class Ledger {
+  readonly buffer: SharedArrayBuffer;
+  private readonly words: Int32Array;
+
+  /** Only the pages that get touched cost memory. */
+  constructor(buffer = new SharedArrayBuffer((Header.Words + MAX_SOCKETS * Entry.Words) * 4)) {
+    this.buffer = buffer;
+    this.words = new Int32Array(buffer);
+  }
+
+  /** Returns false if the server is closing. Either this sees that, or `close` sees the entry. */
+  enter(handle: number, waits: Waits, ms: number): boolean {
+    const { words } = this;
+    const slot = handle % MAX_SOCKETS;
+    const entry = Header.Words + slot * Entry.Words;
+    for (let extent = words[Header.Extent]; extent <= slot; extent = Atomics.load(words, Header.Extent)) {
+      Atomics.compareExchange(words, Header.Extent, extent, slot + 1);
+    }
+    words[entry + Entry.Deadline] = clock(ms);
+    words[entry + Entry.Waits] = ms === 0 ? Waits.ForEver : waits;
+    Atomics.store(words, entry + Entry.Generation, (handle - slot) / MAX_SOCKETS);
+    return Atomics.load(words, Header.IsClosing) === 0;
+  }
+
+  closeExpired(): void {
+    const now = clock(0);
+    this.sweep((handle, entry) => {
+      const waits = this.words[entry + Entry.Waits];
+      if (waits === Waits.ForEver || ((now - this.words[entry + Entry.Deadline]) | 0) < 0) return false;
+      // Taken first, or a request that came at this moment might be answered too.
+      const taken = waits === Waits.ForFirstRequest ? addon().adopt(handle) : -1;
+      if (taken >= 0) addon().send(taken, REQUEST_TIMEOUT, 0);
+      addon().close(taken >= 0 ? taken : handle);
+      return true;
+    });
+  }
+
+  close(): void {
+    Atomics.store(this.words, Header.IsClosing, 1);
+    this.sweep((handle) => {
+      addon().close(handle);
+      return true;
+    });
+  }
+
+  /** `visit` returns whether it is done with the entry. */
+  private sweep(visit: (handle: number, entry: number) => boolean): void {
+    const { words } = this;
+    for (let slot = Atomics.load(words, Header.Extent) - 1; slot >= 0; slot--) {
+      const entry = Header.Words + slot * Entry.Words;
+      const generation = Atomics.load(words, entry + Entry.Generation);
+      if (generation !== 0 && visit((generation >>> 0) * MAX_SOCKETS + slot, entry)) {
+        Atomics.compareExchange(words, entry + Entry.Generation, generation, 0);
+      }
+    }
+  }
+}

@@ -1,0 +1,132 @@
+import { clearInterval, clearTimeout, setInterval, setTimeout } from 'node:timers';
+import type { Backend } from '../backend.js';
+import { RuntimeClosedError, WorkerCrashedError } from '../errors.js';
+import { Latch } from '../latch.js';
+import type { Address, Target } from '../net/address.js';
+import { NO_ORIGIN, originFor } from '../net/failures.js';
+import { type Listener, type ListenOptions, listen, SERVE } from '../net/listener.js';
+import { type CloseOptions, closeTimeout } from '../options.js';
+import { backendFor } from '../spawn.js';
+import { Binding } from '../tasks/binding.js';
+import type { Task } from '../tasks/task.js';
+import { notATask, TaskHandle } from '../tasks/task-handle.js';
+import { thisWorker } from '../this-worker.js';
+import type { Loans } from '../transport/loans.js';
+import { checkOptions, wrongType } from '../validate.js';
+import { spawnDuringImport } from '../worker/modules.js';
+import type { App } from './app.js';
+import { Ledger } from './ledger.js';
+import { open, type Plan, start, stop } from './tasks.js';
+
+export type HttpOptions = Target &
+  ListenOptions & {
+    /** Called on this thread when a handler throws or rejects, or a worker dies. Default: print the error. */
+    readonly onError?: ((error: unknown) => void) | undefined;
+  };
+
+/** How late an idle connection's timeout may be. */
+const SWEEP_MS = 250;
+
+/** A running HTTP server. It keeps the process alive until it, or its runtime, is closed. */
+export class Server implements AsyncDisposable {
+  readonly address: Address;
+  readonly #listener: Listener;
+  readonly #backend: Backend;
+  readonly #loans: Loans;
+  readonly #ledger = new Ledger();
+  readonly #sweeper: NodeJS.Timeout;
+  #key: number | undefined;
+  #closing: Promise<void> | undefined;
+
+  /** @internal */
+  constructor(listener: Listener, backend: Backend) {
+    this.address = listener.address;
+    this.#listener = listener;
+    this.#backend = backend;
+    this.#loans = backend.spawner.payloads.loans;
+    this.#sweeper = setInterval(() => this.#ledger.closeExpired(), SWEEP_MS).unref();
+  }
+
+  /**
+   * Stops accepting, drops idle connections, and resolves when the requests in flight have been answered and the apps
+   * have closed. At `timeout` it closes the connections that are left, upgraded ones among them, and resolves.
+   */
+  async close(options: CloseOptions = {}): Promise<void> {
+    const timeout = closeTimeout(options);
+    const expired = new Latch<void>();
+    const timer = timeout === Infinity ? undefined : setTimeout(expired.resolve, timeout);
+    await Promise.race([this.#stop(timeout), expired.promise]).finally(() => clearTimeout(timer));
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+
+  /** @internal */
+  async start(app: TaskHandle, onError: HttpOptions['onError']): Promise<void> {
+    const origin = onError === undefined ? NO_ORIGIN : originFor(onError, this.#backend);
+    const plan: Plan = [app, this.#ledger.buffer, this.address, origin];
+    const key = this.#loans.lend(Binding.of(plan).snapshot);
+    this.#key = key;
+    // First, so that the spare worker, which comes with the poller, gets the app too.
+    this.#backend.poller();
+    await this.#backend.onEachWorker(handleOf(start), [key]);
+    this.#listener.serve(handleOf(open).using({ runtime: app.settings.runtime }).bind(key) as never, { onError });
+    const { endpoint } = this.#listener;
+    const { onEnd } = endpoint;
+    // A runtime closes its listeners.
+    endpoint.onEnd = () => {
+      onEnd?.();
+      if (this.#closing === undefined) this.#stop(Infinity).catch(onError ?? console.error);
+    };
+  }
+
+  #stop(timeout: number): Promise<void> {
+    const key = this.#key;
+    clearInterval(this.#sweeper);
+    this.#ledger.close();
+    const stopped = key === undefined ? Promise.resolve() : this.#stopApps(key, timeout);
+    this.#closing ??= stopped.finally(() => key === undefined || this.#loans.repay(key));
+    this.#listener.close();
+    return Promise.all([this.#closing, stopped]).then(() => {});
+  }
+
+  async #stopApps(key: number, timeout: number): Promise<void> {
+    try {
+      await this.#backend.onEachWorker(handleOf(stop).using({ isShielded: true }), [key, timeout]);
+    } catch (error) {
+      // A dead worker's connections have gone with it, but the others' have yet to be waited for.
+      if (error instanceof WorkerCrashedError) return this.#stopApps(key, timeout);
+      if (!(error instanceof RuntimeClosedError)) throw error;
+    }
+  }
+}
+
+function handleOf(task: Task): TaskHandle {
+  return task as unknown as TaskHandle;
+}
+
+/**
+ * Serves an app on every worker. `app` runs once on each, and each request goes to whichever worker is free. It
+ * resolves when all of them are ready, and rejects if the app fails on any. The host defaults to 127.0.0.1.
+ *
+ * @example
+ * export const app = task(import.meta, () => express().get('/', (_req, res) => res.send('ok')));
+ * main(async () => console.log((await serve(app, { port: 3000 })).address));
+ */
+export async function serve(app: Task<[], App | PromiseLike<App>>, options: HttpOptions): Promise<Server> {
+  if (!(app instanceof TaskHandle)) throw notATask(app);
+  if (thisWorker.modules?.isImportCalling) throw spawnDuringImport();
+  if (typeof options !== 'object' || options === null) throw wrongType('options', 'an object', options);
+  const { onError, ...target } = options;
+  checkOptions('options', { onError }, SERVE);
+  const backend = backendFor(app);
+  const server = new Server(await listen(target), backend);
+  try {
+    await server.start(app, onError);
+    return server;
+  } catch (error) {
+    await server.close({ timeout: 0 });
+    throw error;
+  }
+}

@@ -1,0 +1,78 @@
+/**
+ * The tasks that run a server. They name it by the key of a loan, which is a small integer, so that an idle connection
+ * costs only a task record. A worker that has not heard of the key, such as a replacement, borrows the `Plan`.
+ */
+
+import type { Address } from '../net/address.js';
+import { dispatch } from '../net/serving.js';
+import type { Socket } from '../net/socket.js';
+import { boundValues } from '../tasks/binding.js';
+import { task } from '../tasks/task.js';
+import type { TaskHandle } from '../tasks/task-handle.js';
+import { thisWorker } from '../this-worker.js';
+import type { Snapshot } from '../transport/protocol.js';
+import { Context } from '../worker/context.js';
+import type { Executor } from '../worker/executor.js';
+import { workerLocal } from '../worker-local.js';
+import { prepare } from './app.js';
+import { Ledger } from './ledger.js';
+import { Site } from './site.js';
+
+export type Plan = readonly [app: TaskHandle, ledger: SharedArrayBuffer, address: Address, origin: number];
+
+/** A server that has closed keeps its key, as `null`, for connections that were on their way. */
+type Sites = Map<number, Site | Promise<Site> | null>;
+
+const sites = workerLocal<Sites>(
+  () => new Map(),
+  (all) => Promise.all([...all.keys()].map((key) => stop.fn(key, Infinity))),
+);
+
+async function build(key: number): Promise<Site> {
+  const { spawner, modules, scheduler } = thisWorker.current as Executor;
+  const [app, buffer, address, origin] = boundValues(spawner.payloads.loans.borrow(key) as Snapshot) as unknown as Plan;
+  const makeApp = await modules.find(app.definition);
+  const prepared = await prepare(await Reflect.apply(makeApp, new Context(scheduler.thread), app.boundArguments()));
+  const args = [key, scheduler.thread];
+  const park = ({ endpoint }: Socket) => {
+    endpoint.release();
+    dispatch(resume as unknown as TaskHandle, [endpoint.handle, origin, undefined], args, true);
+  };
+  return new Site(prepared, { ledger: new Ledger(buffer), address, origin, park });
+}
+
+/** An app that fails to start on a replacement worker is tried again for the next connection. */
+function siteFor(key: number): Site | Promise<Site> | null {
+  const all = sites.get();
+  const known = all.get(key);
+  if (known !== undefined) return known;
+  const building = build(key);
+  all.set(key, building);
+  building.then(
+    (site) => all.get(key) === building && all.set(key, site),
+    () => all.get(key) === building && all.delete(key),
+  );
+  return building;
+}
+
+export const start = task(import.meta, async function startHttpApp(key: number): Promise<void> {
+  await siteFor(key);
+});
+
+export const open = task(import.meta, async function httpConnection(key: number, socket: Socket): Promise<void> {
+  await (await siteFor(key))?.open(socket);
+});
+
+const resume = task(import.meta, function httpRequest(socket: Socket, key: number, parkedBy: number) {
+  const site = siteFor(key);
+  if (site instanceof Site) return site.resume(socket, parkedBy === this.workerId);
+  return site?.then((built) => built.resume(socket, false));
+});
+
+export const stop = task(import.meta, async function stopHttpApp(key: number, timeout: number): Promise<void> {
+  const all = sites.get();
+  // Whoever wanted it has been told why it did not start.
+  const site = await Promise.resolve(all.get(key)).catch(() => undefined);
+  await site?.close(timeout).finally(() => all.set(key, null));
+  all.set(key, null);
+});
