@@ -207,7 +207,7 @@ export class Executor extends Pump {
     if (this.activity.raised && this.spawner.isIdle) this.activity.toggle();
     counters.add(Counter.Parks, 1);
     counters.setBusy(this.busyMs, undefined);
-    if (this.network.attach()) this.placement.review(this.now);
+    if (this.network.attach()) this.placement.onIdle(this.now);
     if (!this.isAvailable) {
       this.stopSearching();
       return Status.Resting;

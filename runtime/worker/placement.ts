@@ -14,13 +14,13 @@
  */
 
 import { performance } from 'node:perf_hooks';
-import { setTimeout } from 'node:timers';
 import { Header } from '../../scheduler/layout.js';
 import type { Memory } from '../../scheduler/memory.js';
 import { Status } from '../../scheduler/parking.js';
 import type { Scheduler } from '../../scheduler/scheduler.js';
 import type { TaskId } from '../../scheduler/task-table.js';
 import { type Arena, Global, PerThread } from '../arena.js';
+import { Drain, Stage } from './drain.js';
 import type { Job } from './job.js';
 
 /** All guesses. How long help lasts: for a backlog, and for a handler that computes, which is likely to again. */
@@ -31,8 +31,6 @@ const STALL_MS = 10;
 const OVERLOAD_MS = 5;
 /** Connections that last cannot be shared out later. Past this many, they are from the start, if nothing computes. */
 const MAX_CHARGES = 32;
-/** Charges that outlast this are connections, not requests, and are not waited for again. */
-const PATIENCE_MS = 50;
 /** How often the attendant makes sure that somebody keeps a vigil over its backlog. */
 export const ALERT_MS = 2;
 
@@ -48,8 +46,7 @@ export class Placement {
   isAttendant = false;
   wokeAt = 0;
   private readonly memory: Memory;
-  /** Zero unless this worker has begun to drain since it last had no charges. */
-  private drainUntil = 0;
+  private readonly drain: Drain;
   private alertedAt = 0;
 
   constructor(
@@ -57,8 +54,9 @@ export class Placement {
     private readonly scheduler: Scheduler,
     private readonly runner: { readonly charges: number },
     private readonly pacer: { readonly isOpen: boolean },
-    private readonly wake: () => void,
+    wake: () => void,
   ) {
+    this.drain = new Drain(runner, wake);
     this.memory = arena.memory;
     if (scheduler.thread === scheduler.layout.regulars) this.memory.compareAndSet(Header.Attendant, 0, this.spare + 1);
   }
@@ -73,14 +71,20 @@ export class Placement {
     const { scheduler } = this;
     this.isAttendant = scheduler.attendant === scheduler.thread;
     if (this.isAttendant) this.attend(now);
-    if (this.runner.charges === 0) this.drainUntil = 0;
-    scheduler.takesShared = !this.isAttendant && now >= this.drainUntil;
+    this.drain.review();
+    scheduler.takesShared = !this.isAttendant && this.drain.stage !== Stage.Draining;
     scheduler.takesReady = this.wantsEvents(now);
+  }
+
+  /** Call when this worker has found nothing to start. */
+  onIdle(now: number): void {
+    this.drain.finish();
+    this.review(now);
   }
 
   wantsEvents(now: number): boolean {
     const { attendant, thread } = this.scheduler;
-    return attendant === thread || (now >= this.drainUntil && (attendant < 0 || this.helpLeft(now) > 0));
+    return attendant === thread || (this.drain.stage === Stage.None && (attendant < 0 || this.helpLeft(now) > 0));
   }
 
   /** Whether a claimed task has been left to another worker. */
@@ -93,7 +97,12 @@ export class Placement {
         this.passRole(scheduler.thread, this.spare);
       return false;
     }
-    if (scheduler.takesShared && !this.takeRole() && !(reputation.isLong && this.beginDraining(now))) return false;
+    // A task's parent is not held up by it.
+    const parents = Number(scheduler.table.spawner(task) === scheduler.thread);
+    if (scheduler.takesShared && !this.takeRole(parents) && !(reputation.isLong && this.drain.begin(parents))) {
+      this.drain.finish();
+      return false;
+    }
     this.review(now);
     scheduler.decline(task);
     return true;
@@ -140,29 +149,18 @@ export class Placement {
     this.scheduler.parking.announce();
   }
 
-  private takeRole(): boolean {
+  private takeRole(parents: number): boolean {
     const { attendant, thread } = this.scheduler;
-    if (attendant < 0 || this.runner.charges === 0) return false;
+    const charges = this.runner.charges - parents;
+    if (attendant < 0 || charges <= 0) return false;
     const theirs = this.memory.get(this.arena.of(attendant, PerThread.Charges));
-    return this.runner.charges > 2 * theirs && this.passRole(attendant, thread);
+    return charges > 2 * theirs && this.passRole(attendant, thread);
   }
 
   private passRole(from: number, to: number): boolean {
     if (from === to || !this.memory.compareAndSet(Header.Attendant, from + 1, to + 1)) return false;
     this.scheduler.parking.wake(from, Status.Resting);
     this.scheduler.parking.wake(to, Status.Resting);
-    return true;
-  }
-
-  private beginDraining(now: number): boolean {
-    if (this.runner.charges === 0 || this.drainUntil > 0) return false;
-    const until = now + PATIENCE_MS;
-    this.drainUntil = until;
-    setTimeout(() => {
-      // A timer may be early by the clock that `review` goes by.
-      if (this.drainUntil === until) this.drainUntil = now;
-      this.wake();
-    }, PATIENCE_MS).unref();
     return true;
   }
 }
