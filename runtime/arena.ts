@@ -31,6 +31,8 @@ export const enum Global {
   Closing,
   /** Until this time every worker takes I/O tasks. Written by any worker; see `Placement`. */
   HelpUntil,
+  /** Likewise while this is set: by a `Vigil`, until the attendant takes its next step. */
+  AttendantIsStuck,
   /** Set for good when a spawned task is first seen to run long. */
   HasLongTasks,
   /** Set by the host while it has no tasks of its own and needs to hear about the workers'. */

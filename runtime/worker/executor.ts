@@ -231,6 +231,7 @@ export class Executor extends Pump {
   }
 
   protected override beforeUserCode(): void {
+    this.judgeSlice();
     this.stopSearching();
   }
 

@@ -26,7 +26,7 @@ import type { Job } from './job.js';
 /** All guesses. How long help lasts: for a backlog, and for a handler that computes, which is likely to again. */
 const HELP_MS = 50;
 const LONG_HELP_MS = 1000;
-const STALL_MS = 10;
+const STALL_MS = 20;
 /** An attendant that has not rested for this long is not keeping up. */
 const OVERLOAD_MS = 5;
 /** Connections that last cannot be shared out later. Past this many, they are from the start, if nothing computes. */
@@ -84,7 +84,7 @@ export class Placement {
 
   wantsEvents(now: number): boolean {
     const { attendant, thread } = this.scheduler;
-    return attendant === thread || (this.drain.stage === Stage.None && (attendant < 0 || this.helpLeft(now) > 0));
+    return attendant === thread || (this.drain.stage === Stage.None && (attendant < 0 || this.isHelpWanted(now)));
   }
 
   /** Whether a claimed task has been left to another worker. */
@@ -114,7 +114,12 @@ export class Placement {
     if (isReactive && ms > STALL_MS) this.callForHelp(now, LONG_HELP_MS);
   }
 
-  callForHelp(now: number, ms: number = HELP_MS): void {
+  reportStuck(): void {
+    this.memory.store(this.arena.global(Global.AttendantIsStuck), 1);
+    this.scheduler.parking.announce();
+  }
+
+  private callForHelp(now: number, ms: number = HELP_MS): void {
     if (this.helpLeft(now) > ms / 2) return;
     this.memory.store(this.arena.global(Global.HelpUntil), clock(now + ms));
     this.scheduler.parking.announce();
@@ -122,6 +127,10 @@ export class Placement {
 
   private get spare(): number {
     return this.scheduler.layout.regulars;
+  }
+
+  private isHelpWanted(now: number): boolean {
+    return this.memory.get(this.arena.global(Global.AttendantIsStuck)) !== 0 || this.helpLeft(now) > 0;
   }
 
   private helpLeft(now: number): number {
@@ -135,6 +144,8 @@ export class Placement {
     const pulse = arena.of(scheduler.thread, PerThread.Pulse);
     memory.set(pulse, memory.get(pulse) + 1);
     memory.set(arena.of(scheduler.thread, PerThread.Charges), charges);
+    const stuck = arena.global(Global.AttendantIsStuck);
+    if (memory.get(stuck) !== 0) memory.set(stuck, 0);
     // With one core's worth of workers, a second thread would only take turns with this one.
     if (scheduler.layout.regulars === 1) return;
     const isCrowded = charges > MAX_CHARGES && memory.get(arena.global(Global.HasLongTasks)) === 0;
@@ -143,7 +154,7 @@ export class Placement {
 
   /** The attendant may get stuck in the task that it is about to start, and those behind it must not wait for that. */
   private alert(now: number): void {
-    const isDue = now - this.alertedAt >= ALERT_MS || this.helpLeft(now) > 0;
+    const isDue = now - this.alertedAt >= ALERT_MS || this.isHelpWanted(now);
     if (!isDue || this.scheduler.ready.length === 0) return;
     this.alertedAt = now;
     this.scheduler.parking.announce();

@@ -52,7 +52,7 @@ export class Runner {
   waiting = 0;
   /** Those of them that a long task would hold up: they wait for the outside world, and are quick themselves. */
   charges = 0;
-  /** The jobs of the tasks that last started or resumed, and last finished. The executor clears them. */
+  /** The jobs of the tasks that last started or else first resumed, and last finished. The executor clears them. */
   lastRun: Job | undefined = undefined;
   lastFinished: Job | undefined = undefined;
   private readonly spare: Suspension[] = [];
@@ -119,7 +119,7 @@ export class Runner {
     if (this.spare.length < MAX_SPARE_SUSPENSIONS) this.spare.push(suspension);
     if (suspension.isCharge) this.charges--;
     suspension.isCharge = false;
-    this.lastRun = job;
+    this.lastRun ??= job;
     this.waiting--;
     this.spawner.counters.add(Counter.Suspended, -1);
     this.pump.wake();

@@ -51,7 +51,7 @@ export class Vigil {
   private readonly look = (): void => {
     if (!this.isKept) return;
     const now = performance.now();
-    if (this.isAttendantStuck()) this.placement.callForHelp(now);
+    if (this.isAttendantStuck()) this.placement.reportStuck();
     const isNeeded = this.placement.wantsEvents(now);
     this.isKept = !isNeeded && this.quietLooks < QUIET_LOOKS;
     if (this.isKept) this.timer?.refresh();
