@@ -86,6 +86,34 @@ const bugs = {
     in: 'three threads contending for too few pages',
     as: /overlap|overwritten|never came back/,
   },
+  'a waiter that does not look again once its wait is registered': {
+    file: 'runtime/sync/bell.js',
+    from: 'return this.poll() || !this.isArmed',
+    to: 'return !this.isArmed',
+    in: 'a barrier that one party leaves and rejoins',
+    as: /waits for ever/,
+  },
+  'a lock that ignores a rival who got in first': {
+    file: 'runtime/sync/seats.js',
+    from: /memory\.compareAndSet\(([^,]+), version, [^\n]+\)/,
+    to: 'memory.add($1, 1) !== undefined)',
+    in: 'a mutex that three threads want',
+    as: /Too many permits/,
+  },
+  'a message that is read after its slot has been given up': {
+    file: 'runtime/sync/queue.js',
+    from: /(const peeked = .+)\s+(const isClaimed = .+)/,
+    to: '$2 $1',
+    in: 'a full channel with two senders and two receivers',
+    as: /twice|torn|overtook/,
+  },
+  'waiters that are not told of a death': {
+    file: 'runtime/sync/bell.js',
+    from: 'roll().subscribe(this.onDeath);',
+    to: '',
+    in: 'a mutex that three threads want',
+    as: /waits for ever.+dies in/s,
+  },
 };
 
 for (const [title, bug] of Object.entries(bugs)) {

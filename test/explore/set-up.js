@@ -15,23 +15,41 @@ function member(name, value) {
 /** Only sizes change, so that a handful of tasks fills, spills, grows and reuses everything. */
 const TINY = [
   constant('runtime/arena.js', 'MAX_TASKS', 48),
+  constant('runtime/arena.js', 'REPUTATIONS', 16),
   constant('runtime/arena.js', 'QUEUE_CAPACITY', 2),
   constant('runtime/host/collector.js', 'BACKLOG_PER_WORKER', 1),
   constant('runtime/pump.js', 'POLLS_PER_CLOCK_READ', 1),
   constant('scheduler/mailbox.js', 'BATCH', 2),
   constant('scheduler/task-pool.js', 'BATCH', 2),
+  constant('runtime/sync/conduit.js', 'LOCK_TRIES', 1),
+  constant('runtime/sync/seats.js', 'MIN_SEATS', 3),
+  { file: 'dist/runtime/roll.js', ...member('Word.Words', 16) },
+  member('Spill.UsualPerSlot', 4),
+  member('Spill.LeastPerSlot', 4),
   member('HeapPages.Count', 16),
   member('HeapPages.Words', 16),
 ];
 
-/** What the scheduler's loops call on but do not coordinate through: values, modules, cancellation and sockets. */
+/** A channel copies messages without going through the seam. This makes each word of them a step. */
+const STEPPED_COPIES = {
+  file: 'dist/runtime/sync/ring.js',
+  from: 'new Block(state.memory.buffer)',
+  to: 'state.memory.asBlock()',
+};
+
+/** What the explored code calls on but does not coordinate through: modules, signals, sockets and ports. */
 const STAND_INS = {
+  'dist/runtime/cancel/wait.js': {
+    throwIfCancelled() {},
+    whenCancelled: (options, cancel) => options?.watch?.(cancel),
+  },
+  'dist/runtime/host/keep-alive.js': { keepAlive() {} },
+  'dist/runtime/sync/depot/client.js': { depot: () => current.world.depot },
+  'dist/runtime/transport/ballast.js': { weigh: (buffer) => buffer },
   'dist/runtime/net/shared-poller.js': { attachPoller: (...args) => current.world.attachPoller(...args) },
-  'dist/runtime/tasks/definition.js': { adapted: (_, fn) => fn },
   'dist/runtime/tasks/task-local.js': { isolate: (fn) => fn },
   'dist/runtime/transport/outcome.js': { writeOutcome: (_, payloads, ...args) => payloads.writeOutcome(...args) },
   'dist/runtime/worker/context.js': { Context: class {} },
-  'dist/runtime/worker/modules.js': {},
 };
 
 /**
@@ -45,10 +63,13 @@ export const CONDITIONS = {
   'signed wrap, ticking, late writes': { origin: 2 ** 31 - 1, clockStepMs: 0.4, cpus: 8, lateWrites: true },
 };
 
-const FAMILIES = ['tasks', 'heap'];
+const FAMILIES = ['tasks', 'heap', 'locks', 'channels'];
 
 /** The scenarios by name, running the built code with `edits` made to it. */
 export function loadScenarios(edits = []) {
-  const realm = new Realm([...edits, ...TINY], STAND_INS);
-  return Object.assign({}, ...FAMILIES.map((family) => realm.load(`test/explore/scenarios/${family}.js`).scenarios));
+  const realm = new Realm([...edits, ...TINY, STEPPED_COPIES], STAND_INS);
+  const scenarios = FAMILIES.flatMap((family) =>
+    Object.entries(realm.load(`test/explore/scenarios/${family}.js`).scenarios),
+  );
+  return Object.fromEntries(scenarios.map(([name, scenario]) => [name, (world) => scenario(world, realm)]));
 }

@@ -49,6 +49,18 @@ export function simulate(Memory) {
       return wait && new SimulatedPromise((resolve) => current.when(() => wait.isNotified, resolve));
     }
 
+    /** The views of a codec's `Block`, as far as short messages use them. A doomed copy may run off the end. */
+    asBlock() {
+      const words = new Proxy(this.words, {
+        get: (target, address) => (address in target ? this.get(Number(address)) : undefined),
+        set: (_, address, value) => this.set(Number(address), value) ?? true,
+      });
+      const set = (source, offset) => {
+        for (const [index, word] of new Int32Array(source.buffer).entries()) words[offset / 4 + index] = word;
+      };
+      return { words, bytes: { set } };
+    }
+
     #enlist(address, expected) {
       return this.#fenced(address, (word) => {
         if (this.words[address] !== expected) return undefined;

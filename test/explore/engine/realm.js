@@ -31,6 +31,12 @@ function edited(path, source, { from, to, file }) {
   return result;
 }
 
+/** An import that is loaded when it is first used, so what the scenarios never reach needs no stand-in. */
+function lazily(load) {
+  const get = (_, name, module) => Object.setPrototypeOf(module, load())[name];
+  return Object.create(new Proxy({}, { get }));
+}
+
 export class Realm {
   #edits;
   #standIns;
@@ -57,7 +63,8 @@ export class Realm {
     if (!modules.has(path)) {
       const { evaluate, resolve } = this.#factory(path);
       modules.set(path, {});
-      evaluate(modules.get(path), (name) => this.load(resolve(name), isFresh ? afresh : undefined, fresh));
+      const load = (name) => this.load(resolve(name), isFresh ? afresh : undefined, fresh);
+      evaluate(modules.get(path), (name) => lazily(() => load(name)));
     }
     return modules.get(path);
   }

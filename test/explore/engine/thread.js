@@ -57,6 +57,8 @@ export class Thread {
     } catch (error) {
       if (!this.#isUnwound) throw error;
       if (this.#failure !== undefined) throw this.#failure;
+    } finally {
+      current = undefined;
     }
   }
 
@@ -85,6 +87,11 @@ export class Thread {
     this.#unwind();
   }
 
+  /** For what no other thread can notice, but a replay must not repeat. */
+  once(action) {
+    return this.step(PRIVATE, action);
+  }
+
   /** Records or checks something on the scenario's behalf. */
   note(action) {
     return this.step(PUBLIC, action);
@@ -92,7 +99,7 @@ export class Thread {
 
   /** Blocks the thread, and its event loop. A wait that has a timeout may end at any moment. */
   blockUntil(isReady, timeoutMs) {
-    const isOver = this.step(PRIVATE, () => {
+    const isOver = this.once(() => {
       this.publishWrites();
       const isOver = isReady();
       this.#blocker = isOver || this.#takeTimeout() ? undefined : { isReady, due: timeoutMs };
@@ -137,7 +144,7 @@ export class Thread {
       while (ticks.length > 0) ticks.shift()();
       while (microtasks.length > 0) microtasks.shift()();
     }
-    const index = this.step(PRIVATE, () => this.#nextEvent());
+    const index = this.once(() => this.#nextEvent());
     if (index === IDLE) return false;
     const [{ callback, due = 0 }] = this.#watches.splice(index, 1);
     this.clock = Math.max(this.clock, due);

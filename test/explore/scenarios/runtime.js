@@ -1,6 +1,6 @@
 /**
  * A runtime in miniature. The scheduler, recovery, the host's `Collector`, and each worker's `Executor` with its pump,
- * runner, pacer and network are the shipped ones. Only what packs and settles a spawn, and what hires threads, is here.
+ * runner, pacer, network and placement are the shipped ones. Only what packs and settles a spawn, and what hires threads, is here.
  */
 
 import assert from 'node:assert/strict';
@@ -11,20 +11,27 @@ import { Executor } from '../../../dist/runtime/worker/executor.js';
 import { LaneBlock, TaskRecord, ThreadBlock } from '../../../dist/scheduler/layout.js';
 import { Member } from '../../../dist/scheduler/member.js';
 import { NULL } from '../../../dist/scheduler/memory.js';
+import { Status } from '../../../dist/scheduler/parking.js';
 import { recover } from '../../../dist/scheduler/recovery.js';
 import { Scheduler } from '../../../dist/scheduler/scheduler.js';
 import { Phase } from '../../../dist/scheduler/task-table.js';
 import { current } from '../engine/thread.js';
 import { Ledger } from './ledger.js';
 
-const LOADED = 1;
-const UNLOADED = 2;
+/** The kinds of task, each of which has its own reputation. A record names one by its position, plus one. */
+const KINDS = ['plain', 'long', 'served', 'unloaded'];
 
 /** Stands in for `Spawner`. A record's arguments are the number of its entry in the ledger. */
 class Spawner {
   heldBack = 0;
   counters = { add() {}, set() {}, get: () => 0, setBusy() {}, busyMs: 0 };
-  catalog = { definitionAt: (job) => ({ fn: job === LOADED ? this.run : undefined }) };
+  catalog = {
+    definitionAt: (job) => {
+      const kind = KINDS[job - 1];
+      const locator = { exportName: kind, adapter: kind === 'served' ? kind : undefined };
+      return { locator, fn: kind === 'unloaded' ? undefined : this.run };
+    },
+  };
   payloads = {
     readArguments: (task) => [this.entryOf(task)],
     writeOutcome: (task, outcome, value) => {
@@ -52,11 +59,11 @@ class Spawner {
     return entry.body(new Context(this.rig, this.pump, `${entry.name}/`));
   };
 
-  spawn({ name, body, home, priority, isUnloaded, onHeld }) {
+  spawn({ name, body, home, priority, onHeld, kind = 'plain' }) {
     const { member, rig } = this;
     const task = member.pool.allocate();
     const number = current.note(() => rig.ledger.open(name, body, current, home));
-    member.memory.set(task + Body.Job, isUnloaded ? UNLOADED : LOADED);
+    member.memory.set(task + Body.Job, KINDS.indexOf(kind) + 1);
     member.memory.set(task + Body.Inline, number);
     if (onHeld !== undefined) this.hold(task, home, onHeld);
     else if (home !== undefined) member.pin(task, home);
@@ -119,6 +126,10 @@ class Context {
     current.blockUntil(() => names.every((name) => this.rig.ledger.isAccountedFor(name)));
   }
 
+  computeFor(ms) {
+    current.clock += ms;
+  }
+
   /** Resolves from the event loop, as I/O would, once the tasks have started. */
   whenStarted(...names) {
     const haveStarted = () => names.every((name) => this.rig.ledger.isAccountedFor(name));
@@ -126,7 +137,7 @@ class Context {
   }
 
   release(task) {
-    this.pump.release(task);
+    this.pump.scheduler.release(task);
   }
 
   /** Has the shared poller report a held task. */
@@ -141,11 +152,11 @@ class Rig {
   isQuiet = false;
 
   constructor(world, { workers, isMortal = true, hasPoller = false }) {
-    Object.assign(this, { world, workers, isMortal });
+    Object.assign(this, { world, isMortal });
     this.arena = new Arena(workers);
     const { memory, layout } = this.arena;
     const { origin } = world.conditions;
-    for (let worker = 0; worker < workers; worker++) {
+    for (let worker = 0; worker < layout.workers; worker++) {
       memory.words[layout.thread(worker) + ThreadBlock.Top] = origin;
       memory.words[layout.thread(worker) + ThreadBlock.Bottom] = origin;
     }
@@ -153,6 +164,7 @@ class Rig {
       memory.words[lane + LaneBlock.Head] = memory.words[lane + LaneBlock.Tail] = origin;
     }
     memory.words[this.arena.global(Global.Poller)] = Number(hasPoller);
+    if (!hasPoller) memory.words[layout.thread(workers) + ThreadBlock.Status] = Status.Vacant;
     world.attachPoller = (_, onReady, onEvents) => this.attachPoller(onReady, onEvents);
   }
 
@@ -230,7 +242,10 @@ class Rig {
 export function onRuntime(options, main) {
   return (world) => {
     const rig = new Rig(world, options);
-    const crew = Array.from({ length: options.workers }, (_, worker) => rig.hire(worker, false));
+    // With a poller comes the spare.
+    const crew = Array.from({ length: options.workers + Number(options.hasPoller === true) }, (_, worker) =>
+      rig.hire(worker, false),
+    );
     world.start('host', () => rig.host(crew, main));
     return () => rig.check();
   };

@@ -4,6 +4,11 @@ const nothing = () => {};
 const spawnEach = (context, names, options) =>
   Promise.all([...names].map((name) => context.spawn(name, nothing, options)));
 
+/** A worker that dies between an event and its release is outside the scheduler's care, so none does here. */
+const SERVER = { workers: 2, hasPoller: true, isMortal: false };
+const serve = (host, name, body) =>
+  host.spawn(name, body, { kind: 'served', onHeld: (task) => host.becomeReadable(task) });
+
 export const scenarios = {
   'one task after another, in a reused record': onRuntime({ workers: 1 }, async (host) => {
     for (const name of 'abc') await host.spawn(name);
@@ -61,8 +66,8 @@ export const scenarios = {
   }),
 
   'a module that has yet to load': onRuntime({ workers: 2 }, (host) => {
-    spawnEach(host, 'ab', { isUnloaded: true });
-    host.spawn('c', nothing, { isUnloaded: true, home: 0 });
+    spawnEach(host, 'ab', { kind: 'unloaded' });
+    host.spawn('c', nothing, { kind: 'unloaded', home: 0 });
   }),
 
   'a held task that another worker releases': onRuntime({ workers: 2 }, async (host) => {
@@ -72,13 +77,26 @@ export const scenarios = {
     for (let attempt = 0; !(await host.spawn(`release ${attempt}`, release, { home: 0 })); attempt++);
   }),
 
-  'sockets that become readable while workers compute': onRuntime(
-    { workers: 3, hasPoller: true, isMortal: false },
-    async (host) => {
-      for (const name of 'abc') {
-        host.spawn(name, (task) => task.computeUntilStarted(...'abc'), { onHeld: (task) => host.becomeReadable(task) });
-        await host.whenStarted(name);
-      }
-    },
-  ),
+  'handlers that compute, one socket after another': onRuntime(SERVER, async (host) => {
+    for (const name of 'abc') {
+      serve(host, name, (task) => task.computeUntilStarted(...'abc'));
+      await host.whenStarted(name);
+    }
+  }),
+
+  'a socket while every regular worker computes': onRuntime(SERVER, async (host) => {
+    for (const name of 'ab') host.spawn(name, (task) => task.computeUntilStarted(...'abc'));
+    await host.whenStarted(...'ab');
+    serve(host, 'c', (task) => task.spawn('d'));
+  }),
+
+  'long tasks among waiting handlers': onRuntime(SERVER, async (host) => {
+    const long = (name) => host.spawn(name, (task) => task.computeFor(20), { kind: 'long' });
+    await long('a');
+    host.spawn('b', (task) => task.whenStarted('d', 'e'));
+    serve(host, 'c', (task) => task.whenStarted('d', 'e'));
+    await host.whenStarted('b', 'c');
+    long('d');
+    long('e');
+  }),
 };
