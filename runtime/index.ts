@@ -1,5 +1,6 @@
 import './thread.js';
 
+export type { PolicySettings, PresetName } from '../scheduler/policy.js';
 export type { CloseReport } from './backend.js';
 export * from './blocking/index.js';
 export { type Scope, scope } from './cancel/scope.js';

@@ -3,6 +3,7 @@ import { MAX_WORKERS } from './arena.js';
 import { unsendable } from './codec/refusal.js';
 
 import { usableCpus } from './cpus.js';
+import { type PolicyOption, sourceOf } from './policy.js';
 import { type Checks, checkNumber, checkOneOf, checkOptions, wrongType } from './validate.js';
 
 const POLLERS = ['epoll', 'kqueue', 'iocp', 'poll', 'select'] as const;
@@ -12,6 +13,8 @@ export interface RuntimeOptions {
   readonly workers?: number | undefined;
   /** The most unsettled tasks spawned from outside. A spawn past it rejects; see `capacity`. Default: no limit. */
   readonly maxPending?: number | undefined;
+  /** The order of work: a preset's name, settings, or the URL of a module that exports a `Policy`. */
+  readonly policy?: PolicyOption | undefined;
   /** The network poller's back end, one of `backends()` in `pilfer/poller`. Default: the platform's best. */
   readonly poller?: (typeof POLLERS)[number] | undefined;
   /** The pool behind `spawnBlocking`. */
@@ -55,6 +58,7 @@ const BLOCKING: Checks<BlockingOptions> = {
 const RUNTIME: Checks<RuntimeOptions> = {
   workers: (name, value) => checkNumber(name, value, 1, MAX_WORKERS, true),
   maxPending: (name, value) => value === Infinity || checkNumber(name, value, 1, Number.MAX_SAFE_INTEGER, true),
+  policy: (name, value) => sourceOf(value, name),
   poller: (name, value) => checkOneOf(name, value, POLLERS),
   blocking: (name, value) => checkOptions(name, value, BLOCKING),
   resourceLimits: (name, value) => checkOptions(name, value, RESOURCE_LIMITS),

@@ -62,6 +62,19 @@ export class LocalQueue extends Ring {
     return NULL;
   }
 
+  claimOldest(): TaskId {
+    const { memory, block } = this;
+    const bottom = memory.get(block + ThreadBlock.Bottom);
+    for (let top = memory.get(block + ThreadBlock.Top); top !== bottom; ) {
+      const task = memory.get(this.slot(top));
+      const claimed = task !== NULL && this.table.claim(task, this.worker);
+      top = (top + 1) | 0;
+      memory.set(block + ThreadBlock.Top, top);
+      if (claimed) return task;
+    }
+    return NULL;
+  }
+
   private spillOldestHalf(): void {
     const top = this.memory.get(this.block + ThreadBlock.Top);
     const half = this.capacity >> 1;

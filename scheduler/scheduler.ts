@@ -1,10 +1,13 @@
+import { Chooser } from './chooser.js';
 import type { LaneProducer, Taker } from './lane.js';
 import { type Layout, ThreadBlock } from './layout.js';
 import { LocalQueue, Stealer } from './local-queue.js';
 import { Mailbox } from './mailbox.js';
 import { Member } from './member.js';
 import { type Memory, NULL } from './memory.js';
+import type { Policy, WorkerView } from './policy.js';
 import { Priorities } from './priorities.js';
+import { Random } from './random.js';
 import { SharedQueue } from './shared-queue.js';
 import type { TaskId } from './task-table.js';
 
@@ -45,7 +48,7 @@ export class Scheduler extends Member {
   private rescueAt = 0;
   private rescueInterval = 1;
   private liveAtRescue = 0;
-  private random: number;
+  private chooser: Chooser;
 
   constructor(memory: Memory, layout: Layout, worker: number) {
     super(memory, layout, worker);
@@ -65,12 +68,25 @@ export class Scheduler extends Member {
     this.claimer = { take: (task) => table.claim(task, worker) };
     this.pinnedClaimer = { take: (task) => table.claimPinned(task, worker) };
     this.priorities = new Priorities(memory, layout, this.claimer);
-    this.random = Math.imul(worker + 1, 0x9e3779b9);
+    this.chooser = new Chooser({}, this.view(0));
+  }
+
+  /** Milliseconds from one call of `nextInTurn` to the next. */
+  get fairnessInterval(): number {
+    return this.chooser.fairnessInterval;
+  }
+
+  follow(policy: Policy, seed: number = 0): void {
+    const view = this.view(seed);
+    this.chooser = new Chooser(policy(view), view);
   }
 
   override submit(task: TaskId): void {
-    this.local.push(task);
-    this.parking.announce();
+    const { chooser } = this;
+    // A worker that keeps away from the global queue must still be able to run its own tasks' children.
+    if (chooser.spawnsLocally() || !this.takesShared) this.local.push(task);
+    else this.handOver(task, this.globalLane);
+    if (chooser.steals || this.backlog > 0) this.parking.announce();
   }
 
   /**
@@ -81,7 +97,7 @@ export class Scheduler extends Member {
     const ready = this.nextReady();
     if (ready !== NULL) return ready;
     if (!this.takesShared) return this.nextOwn() || this.poll();
-    return this.priorities.nextHigh() || this.local.claimNewest() || this.nextFromElsewhere();
+    return this.priorities.nextHigh() || this.nextLocal() || this.nextFromElsewhere();
   }
 
   /** The fairness tick: like `next`, but the sources that a busy worker would never reach take turns to go first. */
@@ -105,6 +121,7 @@ export class Scheduler extends Member {
   hasWork(): boolean {
     if (this.global.length > 0 || this.priorities.hasWork) return true;
     if (this.retries > 0 || (this.obstacles === 0 && this.shelf.length > 0)) return true;
+    if (!this.chooser.steals) return this.hasLocalWork();
     for (let victim = 0; victim < this.stealers.length; victim++) {
       if (this.stealers[victim].depth(1) > 0) return true;
     }
@@ -159,12 +176,14 @@ export class Scheduler extends Member {
     const task =
       this.pinned.pop(this.pinnedClaimer) ||
       this.unshelve() ||
-      this.global.pop(this.claimer) ||
-      this.poll() ||
-      this.steal();
+      (this.chooser.stealsFirst ? this.steal() || this.nextShared() : this.nextShared() || this.steal());
     if (task !== NULL) return task;
     this.shelfMayHaveWork = true;
     return this.unshelve() || this.priorities.nextLow();
+  }
+
+  private nextShared(): TaskId {
+    return this.global.pop(this.claimer) || this.poll();
   }
 
   private get watchesReady(): boolean {
@@ -181,7 +200,11 @@ export class Scheduler extends Member {
   }
 
   private nextOwn(): TaskId {
-    return this.local.claimNewest() || this.nextAssigned();
+    return this.nextLocal() || this.nextAssigned();
+  }
+
+  private nextLocal(): TaskId {
+    return this.chooser.takesNewest() ? this.local.claimNewest() : this.local.claimOldest();
   }
 
   private nextAssigned(): TaskId {
@@ -226,25 +249,43 @@ export class Scheduler extends Member {
     return task;
   }
 
-  /** Tries every other worker once, from a random one on. */
+  /** Tries every other worker once, from the policy's choice on. */
   private steal(): TaskId {
+    if (!this.chooser.steals) return NULL;
     const { workers } = this.layout;
-    const first = this.nextRandom() % workers;
+    const first = this.chooser.firstVictim();
     for (let offset = 0; offset < workers; offset++) {
       const victim = (first + offset) % workers;
       const task = victim === this.thread ? NULL : this.stealers[victim].claimOldest(this.thread);
       if (task === NULL) continue;
       this.steals++;
+      this.stealRest(this.stealers[victim]);
       return task;
     }
     return NULL;
   }
 
-  /** Marsaglia's xorshift, so that a simulated run can be repeated. */
-  private nextRandom(): number {
-    this.random ^= this.random << 13;
-    this.random ^= this.random >>> 17;
-    this.random ^= this.random << 5;
-    return this.random >>> 1;
+  /** Moves the rest of this worker's share to its own queue. Each task is claimed on the way, so none can be lost. */
+  private stealRest(victim: Stealer): void {
+    const { share } = this.chooser;
+    if (share === undefined) return;
+    for (let left = share(victim.depth() + 1) - 1; left > 0; left--) {
+      const task = victim.claimOldest(this.thread);
+      if (task === NULL) return;
+      this.steals++;
+      this.local.push(task);
+      // A worker that parked while the task was between queues did not see it.
+      this.parking.announce();
+    }
+  }
+
+  private view(seed: number): WorkerView {
+    const random = new Random(seed, this.thread);
+    return {
+      id: this.thread,
+      workers: this.layout.workers,
+      depthOf: (worker) => this.stealers[worker].depth(),
+      random: (bound) => random.below(bound),
+    };
   }
 }

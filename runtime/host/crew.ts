@@ -4,6 +4,7 @@ import type { Arena } from '../arena.js';
 import { usableCpus } from '../cpus.js';
 import { Latch } from '../latch.js';
 import type { RuntimeOptions } from '../options.js';
+import { type PolicySource, sourceOf } from '../policy.js';
 import { depot } from '../sync/depot/client.js';
 import type { DirectLine } from '../transport/courier.js';
 import { drain } from '../transport/drain.js';
@@ -43,6 +44,7 @@ export class Crew implements DirectLine {
   private readonly deathsByModule = new Map<string, number>();
   private readonly fatalModules = new Map<string, unknown>();
   private readonly cpus = usableCpus();
+  private readonly policy: PolicySource;
   private hired = 0;
   private stopped = false;
 
@@ -51,7 +53,9 @@ export class Crew implements DirectLine {
     private readonly options: RuntimeOptions,
     private readonly service: Service,
     private readonly events: CrewEvents,
-  ) {}
+  ) {
+    this.policy = sourceOf(options.policy);
+  }
 
   /** Starts the workers that the runtime has come to need. */
   staff(): void {
@@ -100,6 +104,7 @@ export class Crew implements DirectLine {
           buffer: this.arena.memory.buffer,
           workers: this.arena.layout.regulars,
           cpus: this.cpus,
+          policy: this.policy,
           pollerBackend: this.options.poller,
           index,
           hostPort,

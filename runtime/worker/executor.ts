@@ -32,8 +32,6 @@ const MAX_SLIP_MS = 0.01;
 /** With more threads awake than cores, a searcher waits off its core. Publishers are spared waking it meanwhile. */
 const LURK_MS = 0.1;
 
-const TICK_MS = 1;
-
 interface Setup {
   readonly cpus: number;
   readonly pollerBackend: string | undefined;
@@ -154,7 +152,7 @@ export class Executor extends Pump {
   }
 
   private tick(): TaskId {
-    this.tickAt = this.now + TICK_MS;
+    this.tickAt = this.now + this.scheduler.fairnessInterval;
     if (this.network.attach()) this.placement.review(this.now);
     return this.scheduler.nextInTurn();
   }

@@ -2,6 +2,7 @@ import type { MessagePort } from 'node:worker_threads';
 import { Scheduler } from '../../scheduler/scheduler.js';
 import { Arena } from '../arena.js';
 import { Counter } from '../metrics.js';
+import type { PolicySource } from '../policy.js';
 import { adoptOrphans } from '../spawning/orphans.js';
 import { Spawner } from '../spawning/spawner.js';
 import { adoptDepotLine } from '../sync/depot/client.js';
@@ -12,6 +13,7 @@ import { Courier } from '../transport/courier.js';
 import { drain } from '../transport/drain.js';
 import type { ToHost } from '../transport/protocol.js';
 import { Executor } from './executor.js';
+import { loadPolicy } from './load-policy.js';
 import { Modules } from './modules.js';
 import { writeOutputDirectly } from './output.js';
 import { exposeWorkerData } from './pool-state.js';
@@ -20,6 +22,7 @@ export interface WorkerSetup {
   readonly buffer: SharedArrayBuffer;
   readonly workers: number;
   readonly cpus: number;
+  readonly policy: PolicySource;
   readonly pollerBackend: string | undefined;
   readonly index: number;
   readonly hostPort: MessagePort;
@@ -71,9 +74,10 @@ export function becomeWorker(setup: WorkerSetup): () => void {
   }
   const executor = new Executor(arena, scheduler, spawner, modules, setup);
   thisWorker.current = executor;
-  return () => {
+  const begin = () => {
     modules.started();
     executor.wake();
     tellHost({ kind: 'ready' });
   };
+  return () => loadPolicy(scheduler, setup, begin);
 }

@@ -1,4 +1,5 @@
 import test from 'ava';
+import { POLICIES } from './policies.js';
 import { CAPACITY, Rig } from './rig.js';
 
 const TICKS = 40;
@@ -18,7 +19,11 @@ const sources = {
 
 /** Keeps a worker's local, pinned and global queues from ever emptying, and sees whether it reaches the task. */
 function reaches(t, leaveTask) {
-  const rig = new Rig();
+  for (const [name, policy] of Object.entries(POLICIES)) t.deepEqual(startsOf(leaveTask, policy), [0], name);
+}
+
+function startsOf(leaveTask, policy) {
+  const rig = new Rig({ policy });
   const [worker] = rig.workers;
   const history = rig.historyOf(leaveTask(rig, ...rig.workers));
   const refills = [() => rig.spawn(worker), () => rig.spawn(rig.host), () => rig.spawn(rig.host, worker.thread)];
@@ -31,7 +36,7 @@ function reaches(t, leaveTask) {
     if (source >= 0) decoys[source] = refills[source]();
     if (history.startedOn.length > 0) break;
   }
-  t.deepEqual(history.startedOn, [worker.thread]);
+  return history.startedOn;
 }
 
 for (const [source, leaveTask] of Object.entries(sources)) {

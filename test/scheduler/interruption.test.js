@@ -1,5 +1,6 @@
 import test from 'ava';
 import { NULL } from '../../dist/scheduler/memory.js';
+import { POLICIES, SHARING } from './policies.js';
 import { CAPACITY, ORIGINS, Rig, times } from './rig.js';
 import { atEveryStep } from './stepped-memory.js';
 
@@ -25,7 +26,7 @@ const operations = {
     return () => times(2, () => takeOne(rig, worker));
   },
   stealing: (rig, worker, other) => {
-    rig.spawnMany(other, 2);
+    rig.spawnMany(other, CAPACITY);
     return () => takeOne(rig, worker);
   },
   'popping the global queue': (rig, worker) => {
@@ -56,13 +57,19 @@ const operations = {
 
 /** Has `interrupt` stop the operation at each of its steps, each time in a new runtime. */
 function explore(prepare, interrupt) {
-  for (const origin of ORIGINS) {
+  const cases = Object.entries(POLICIES).flatMap((entry) => ORIGINS.map((origin) => [...entry, origin]));
+  for (const [name, policy, origin] of cases) {
     atEveryStep((step) => {
-      const rig = new Rig({ origin });
+      const rig = new Rig({ origin, policy });
       const [worker, other] = rig.workers;
       rig.runUntilQuiet({ except: worker });
       const operation = prepare(rig, worker, other);
-      return interrupt({ rig, worker, other, step, operation, where: `step ${step}, origin ${origin}` });
+      const where = `${name}, step ${step}, origin ${origin}`;
+      const isSharing = name in SHARING;
+      // Without thieves, a worker runs its own tasks. One that has really spawned is awake.
+      const rouseOwner = () => isSharing || other.parking.dismiss();
+      rouseOwner();
+      return interrupt({ rig, worker, other, step, operation, where, isSharing, rouseOwner });
     });
   }
 }
@@ -73,12 +80,12 @@ function unstarted(histories, { thread }) {
 
 for (const [doing, prepare] of Object.entries(operations)) {
   test(`a worker that dies at any step of ${doing} leaves every task findable`, (t) => {
-    explore(prepare, ({ rig, worker, step, operation, where }) => {
+    explore(prepare, ({ rig, worker, step, operation, where, isSharing }) => {
       const died = worker.memory.kill(step, operation);
       rig.runUntilQuiet({ except: worker });
       rig.recover(worker);
       rig.runUntilQuiet({ except: worker });
-      t.deepEqual(unstarted(rig.histories, worker), [], `before the replacement starts: ${where}`);
+      if (isSharing) t.deepEqual(unstarted(rig.histories, worker), [], `before the replacement starts: ${where}`);
 
       const heir = rig.replace(worker);
       rig.runUntilQuiet();
@@ -91,7 +98,7 @@ for (const [doing, prepare] of Object.entries(operations)) {
   });
 
   test(`a worker that pauses at any step of ${doing} blocks nobody and loses nothing`, (t) => {
-    explore(prepare, ({ rig, worker, other, step, operation, where }) => {
+    explore(prepare, ({ rig, worker, other, step, operation, where, rouseOwner }) => {
       const paused = worker.memory.pause(step, operation, () => {
         const before = rig.histories.length;
         // Enough to reuse records, lap the rings and then outgrow them.
@@ -105,6 +112,7 @@ for (const [doing, prepare] of Object.entries(operations)) {
         t.deepEqual(unstarted(rig.histories.slice(before), worker), [], where);
         rig.spawnMany(rig.host, 2);
         rig.spawnMany(other, 2);
+        rouseOwner();
       });
       rig.runUntilQuiet();
       t.deepEqual(rig.faults(), [], where);

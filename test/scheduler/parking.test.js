@@ -1,19 +1,21 @@
 import test from 'ava';
 import { Status } from './constants.js';
+import { SHARING } from './policies.js';
 import { Rig } from './rig.js';
 import { atEveryStep } from './stepped-memory.js';
 
 /** Runs one side whole at each step of the other, both ways round. `prepare` returns two `[member, action]` pairs. */
 function race(t, prepare, findFaults = (rig) => rig.faults()) {
-  for (const first of [0, 1]) {
+  const cases = Object.entries(SHARING).flatMap((entry) => [0, 1].map((first) => [...entry, first]));
+  for (const [name, policy, first] of cases) {
     atEveryStep((step) => {
-      const rig = new Rig({ workers: 3 });
+      const rig = new Rig({ workers: 3, policy });
       const sides = prepare(rig, ...rig.workers);
       const [[member, operation], [, rival]] = first === 0 ? sides : sides.reverse();
       const paused = member.memory.pause(step, operation, rival);
       if (!paused) rival();
       rig.runUntilQuiet();
-      t.deepEqual(findFaults(rig), [], `side ${first}, step ${step}`);
+      t.deepEqual(findFaults(rig), [], `${name}, side ${first}, step ${step}`);
       return paused;
     });
   }

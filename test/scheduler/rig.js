@@ -28,7 +28,8 @@ export class Rig {
   #waiters = new Set();
   #loops = [];
 
-  constructor({ workers = 2, origin = 0 } = {}) {
+  constructor({ workers = 2, origin = 0, policy = () => ({}) } = {}) {
+    this.policy = policy;
     this.layout = new Layout({ workers, queueCapacity: CAPACITY, maxTasks: 64 * (workers + 2) });
     this.words = new Int32Array(new SharedArrayBuffer(this.layout.end * 4));
     this.#startIndicesAt(origin);
@@ -113,6 +114,7 @@ export class Rig {
 
   #join(Role, thread) {
     const member = new Role(new SteppedMemory(this.words.buffer, this.#waiters), this.layout, thread);
+    if (Role === Scheduler) member.follow(this.policy);
     this.#loops[thread] = new Loop(member, {
       run: (task) => this.run(member, task),
       settle: (task) => this.settle(member, task),
