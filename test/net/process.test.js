@@ -5,6 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import test from 'ava';
 import { backends } from 'pilfer/poller';
+import { isPosix, isWine } from '../platform.js';
 import { temporaryPath } from '../poller/helpers.js';
 import { GIVE_UP_MS } from '../runtime/fixtures/rendezvous.js';
 import { node, printed } from '../runtime/helpers.js';
@@ -27,19 +28,23 @@ for (const backend of backends()) {
     for (const name of ['closeServed', 'closeRuntime']) t.deepEqual(await run(name, backend), printed('true'));
   });
 
-  test(`${backend}: accept rejects when descriptors run out, and a loop waits until some are free`, async (t) => {
-    t.is(await runWithFewDescriptors('exhaustAccept', backend), 'accept EMFILE\naccepted\n');
-  });
+  if (isPosix) {
+    test(`${backend}: accept rejects when descriptors run out, and a loop waits until some are free`, async (t) => {
+      t.is(await runWithFewDescriptors('exhaustAccept', backend), 'accept EMFILE\naccepted\n');
+    });
 
-  test(`${backend}: serve reports that descriptors have run out, and goes on when some are free`, async (t) => {
-    t.is(await runWithFewDescriptors('exhaustServe', backend), 'EMFILE\n1 served\n');
-  });
+    test(`${backend}: serve reports that descriptors have run out, and goes on when some are free`, async (t) => {
+      t.is(await runWithFewDescriptors('exhaustServe', backend), 'EMFILE\n1 served\n');
+    });
+  }
 }
 
-test('on select, a socket past the limit fails when it has to wait, and nothing follows its partial write', async (t) => {
-  const refusal = 'ERR_DESCRIPTOR_LIMIT';
-  t.deepEqual(await run('passSelectLimit', 'select'), printed(refusal, refusal, 'EPIPE'));
-});
+if (isPosix) {
+  test('on select, a socket past the limit fails when it has to wait, and nothing follows its partial write', async (t) => {
+    const refusal = 'ERR_DESCRIPTOR_LIMIT';
+    t.deepEqual(await run('passSelectLimit', 'select'), printed(refusal, refusal, 'EPIPE'));
+  });
+}
 
 test("a connection's failure reaches onError after its listener has been collected", async (t) => {
   t.deepEqual(await run('failHandled'), printed('ASKED'));
@@ -55,11 +60,13 @@ test("without onError, a connection's failure is printed and the process goes on
   t.regex(stderr, /could not serve a connection: Error: As asked/);
 });
 
-test('without the addon, tasks run, and pilfer/net and pilfer/poller say how to get it', async (t) => {
-  const copy = temporaryPath(t, 'pilfer');
-  for (const name of ['package.json', 'dist/package']) cpSync(name, join(copy, name), { recursive: true });
-  symlinkSync(join(process.cwd(), 'node_modules'), join(copy, 'node_modules'));
-  const source = `
+// Wine makes no links.
+if (!isWine) {
+  test('without the addon, tasks run, and pilfer/net and pilfer/poller say how to get it', async (t) => {
+    const copy = temporaryPath(t, 'pilfer');
+    for (const name of ['package.json', 'dist/package']) cpSync(name, join(copy, name), { recursive: true });
+    symlinkSync(join(process.cwd(), 'node_modules'), join(copy, 'node_modules'), 'junction');
+    const source = `
     import { main, spawn, task } from 'pilfer';
     import { listen } from 'pilfer/net';
     import { waitFor } from 'pilfer/poller';
@@ -70,7 +77,8 @@ test('without the addon, tasks run, and pilfer/net and pilfer/poller say how to 
         console.log(reason.code, /npm rebuild pilfer/.exec(reason.message)[0]);
       }
     });`;
-  writeFileSync(join(copy, 'app.js'), source);
-  const advice = 'ERR_ADDON_MISSING npm rebuild pilfer';
-  t.deepEqual(await node(join(copy, 'app.js')), printed('42', advice, advice));
-});
+    writeFileSync(join(copy, 'app.js'), source);
+    const advice = 'ERR_ADDON_MISSING npm rebuild pilfer';
+    t.deepEqual(await node(join(copy, 'app.js')), printed('42', advice, advice));
+  });
+}

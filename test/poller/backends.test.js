@@ -5,8 +5,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import ava from 'ava';
 import { bindUdp, connect, listen } from 'pilfer/net';
 import { backends, Poller, waitFor } from 'pilfer/poller';
+import { isPosix } from '../platform.js';
 import { times } from '../runtime/helpers.js';
-import { connectedPair, temporaryPath, thread } from './helpers.js';
+import { connectedPair, during, temporaryPath, thread } from './helpers.js';
 
 const dataOf = (events) => events.map(({ data }) => data);
 const pending = (poller) => dataOf(poller.waitSync({ timeout: 0 }));
@@ -74,6 +75,47 @@ for (const backend of backends()) {
     t.deepEqual(pending(poller), []);
   });
 
+  test('a source that is ready both ways is one event', async (t, poller) => {
+    const [client, server] = await connectedPair(t);
+    await client.write('x');
+    await waitFor(server, 'readable', { backend });
+    poller.add(server, 'both', null);
+    t.deepEqual(await poller.wait(), [{ data: null, readable: true, writable: true, hangup: false, error: false }]);
+  });
+
+  test('two pollers report the same source, and either can let it go', async (t, poller) => {
+    const [client, server] = await connectedPair(t);
+    const other = await during(t, new Poller({ backend }));
+    for (const each of [poller, other]) each.add(server, 'readable', 'both');
+    const waits = Promise.all([poller.wait(), other.wait()]);
+    await client.write('a');
+    t.deepEqual((await waits).map(dataOf), [['both'], ['both']]);
+    t.is(String(server.tryRead()), 'a');
+    t.deepEqual(pending(poller), []);
+    poller.close();
+    await client.write('b');
+    t.deepEqual(dataOf(await other.wait()), ['both']);
+    t.is(String(server.tryRead()), 'b');
+  });
+
+  test('a source that is removed and then closed hides no other', async (t, poller) => {
+    const [gone, kept] = await connectedPair(t);
+    poller.add(gone, 'readable', 'gone');
+    poller.add(kept, 'writable', 'kept');
+    t.deepEqual(pending(poller), ['kept']);
+    poller.remove(gone);
+    gone.close();
+    t.deepEqual(pending(poller), ['kept']);
+  });
+
+  test("a source that is closed before any wait leaves nothing to its descriptor's next user", async (t, poller) => {
+    const first = await bindUdp({ port: 0 });
+    poller.add(first, 'writable', 'first');
+    first.close();
+    poller.add(await during(t, bindUdp({ port: 0 })), 'readable', 'second');
+    t.deepEqual(pending(poller), []);
+  });
+
   test('a wait in progress sees a source added later', async (t, poller) => {
     const listener = await listen({ port: 0 });
     const waiting = poller.wait();
@@ -93,6 +135,27 @@ for (const backend of backends()) {
     while ((await poller.wait({ timeout: 100 })).length > 0) sent += client.tryWrite(Buffer.alloc(1 << 20));
     await server.readExact(sent);
     t.deepEqual(dataOf(await poller.wait()), ['client']);
+  });
+
+  test('a single byte waits for room in a full socket', async (t, poller) => {
+    const [client, server] = await connectedPair(t, { port: 0 }, { sendBufferSize: 4096, receiveBufferSize: 4096 });
+    let sent = 0;
+    while (client.tryWrite('x') === 1) sent++;
+    poller.add(client, 'writable', 'client');
+    const [events] = await Promise.all([poller.wait(), server.readExact(sent)]);
+    t.deepEqual(dataOf(events), ['client']);
+    await client.write('y');
+    t.is(String(await server.read()), 'y');
+  });
+
+  test('bytes that came before the end are read before it', async (t, poller) => {
+    const [client, server] = await connectedPair(t);
+    poller.add(server, 'readable', null);
+    await Promise.all([client.write('last'), client.shutdown()]);
+    t.true((await poller.wait())[0].readable);
+    t.is(String(server.tryRead()), 'last');
+    t.true((await poller.wait())[0].readable);
+    t.is(server.tryRead(), null);
   });
 
   test('a hang-up and a reset are reported', async (t, poller) => {
@@ -128,28 +191,30 @@ for (const backend of backends()) {
     for (const socket of sockets) socket.close();
   });
 
-  test('a descriptor is watched, and left open', async (t, poller) => {
-    const fd = openFifo(t)();
-    poller.add(fd, 'readable', 'fifo');
-    t.deepEqual(pending(poller), []);
-    writeSync(fd, 'x');
-    t.deepEqual(dataOf(await poller.wait()), ['fifo']);
-    poller.close();
-    closeSync(fd);
-    t.throws(() => new Poller({ backend }).add(2 ** 30, 'readable', null), { code: 'EBADF' });
-  });
+  if (isPosix) {
+    test('a descriptor is watched, and left open', async (t, poller) => {
+      const fd = openFifo(t)();
+      poller.add(fd, 'readable', 'fifo');
+      t.deepEqual(pending(poller), []);
+      writeSync(fd, 'x');
+      t.deepEqual(dataOf(await poller.wait()), ['fifo']);
+      poller.close();
+      closeSync(fd);
+      t.throws(() => new Poller({ backend }).add(2 ** 30, 'readable', null), { code: 'EBADF' });
+    });
 
-  test('a high descriptor works, or is refused clearly', (t, poller) => {
-    const open = openFifo(t);
-    const fds = [open()];
-    while (fds.at(-1) < 1024) fds.push(open());
-    const add = () => poller.add(fds.at(-1), 'writable', 'high');
-    if (backend === 'select') t.throws(add, { code: 'ERR_DESCRIPTOR_LIMIT', message: /1024/ });
-    else add();
-    t.deepEqual(pending(poller), backend === 'select' ? [] : ['high']);
-    poller.clear();
-    for (const fd of fds) closeSync(fd);
-  });
+    test('a high descriptor works, or is refused clearly', (t, poller) => {
+      const open = openFifo(t);
+      const fds = [open()];
+      while (fds.at(-1) < 1024) fds.push(open());
+      const add = () => poller.add(fds.at(-1), 'writable', 'high');
+      if (backend === 'select') t.throws(add, { code: 'ERR_DESCRIPTOR_LIMIT', message: /1024/ });
+      else add();
+      t.deepEqual(pending(poller), backend === 'select' ? [] : ['high']);
+      poller.clear();
+      for (const fd of fds) closeSync(fd);
+    });
+  }
 
   test('a signal cancels one wait, and close ends the rest for good', async (t, poller) => {
     const others = [poller.wait(), poller.wait()];
@@ -173,9 +238,13 @@ for (const backend of backends()) {
 }
 
 ava('bad arguments are refused by name', async (t) => {
-  t.throws(() => new Poller({ backend: 'carrier-pigeon' }), { code: 'ERR_INVALID_ARG_VALUE', message: /'select'/ });
+  t.throws(() => new Poller({ backend: 'carrier-pigeon' }), {
+    code: 'ERR_INVALID_ARG_VALUE',
+    message: new RegExp(`'${backends()[0]}'`),
+  });
   const poller = new Poller();
   t.throws(() => poller.add({}, 'readable'), { code: 'ERR_INVALID_ARG_TYPE', message: /source/ });
+  if (!isPosix) t.throws(() => poller.add(0, 'readable'), { code: 'ENOTSUP' });
   t.throws(() => poller.add(0, 'read'), { code: 'ERR_INVALID_ARG_VALUE', message: /interest/ });
   await t.throwsAsync(poller.wait({ timeout: -1 }), { code: 'ERR_OUT_OF_RANGE', message: /timeout/ });
   t.throws(() => Poller.from(poller.id).clear(), { code: 'ERR_POLLER_NOT_OWNED' });

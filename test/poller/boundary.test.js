@@ -5,6 +5,14 @@ const native = addon();
 /** No socket, poller, watcher or descriptor has this number. */
 const UNUSED = 2 ** 30;
 const HOST = '127.0.0.1';
+
+/** Bound, since Windows refuses to receive on one that is not. */
+function openUdp() {
+  const handle = native.open(HOST, 0, true);
+  native.bind(handle, HOST, 0);
+  return handle;
+}
+
 const bytes = new Uint8Array(8);
 
 const WELL_TYPED = {
@@ -55,7 +63,7 @@ test('a stale handle does not reach the socket that took its place', (t) => {
 });
 
 test('an offset outside the bytes, and a detached buffer, touch no memory', (t) => {
-  const handle = native.open(HOST, 0, true);
+  const handle = openUdp();
   const detached = new Uint8Array(64);
   structuredClone(detached, { transfer: [detached.buffer] });
   for (const offset of [-1, 9, 2 ** 53]) t.true(native.send(handle, bytes, offset) < 0);
@@ -69,7 +77,7 @@ for (const backend of native.backends().split(' ')) {
     const poller = native.createPoller(backend, true);
     const reports = new Float64Array(8);
     const collect = () => [...reports.subarray(0, 2 * native.collect(poller, reports))];
-    const [ready, idle, late] = [0, 1, 2].map(() => native.open(HOST, 0, true));
+    const [ready, idle, late] = [0, 1, 2].map(openUdp);
     native.arm(poller, ready, Flag.Writable, Trigger.Once, 7);
     native.arm(poller, idle, Flag.Readable, Trigger.Once, 8);
     t.deepEqual([collect(), collect()], [[7, Flag.Writable], []]);

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { connect, listen } from 'pilfer/net';
 
+/** POSIX only. */
 export const openDescriptors = () => readdirSync('/dev/fd').length;
 export const thread = (workerData) => new Worker(new URL('thread.js', import.meta.url), { workerData });
 

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import test from 'ava';
 import { listen } from 'pilfer/net';
 import { backends } from 'pilfer/poller';
+import { isPosix } from '../platform.js';
 import { times } from '../runtime/helpers.js';
 import { during, openDescriptors, thread } from './helpers.js';
 
@@ -16,7 +17,7 @@ test('over 100 threads, terminated in wait and in waitSync on each back end, lea
     t.is(await peer.read(), null);
     peer.close();
   };
-  const before = openDescriptors();
+  const before = isPosix && openDescriptors();
   for (const kinds of times(Math.ceil(100 / KINDS.length), () => KINDS)) await Promise.all(kinds.map(terminateOne));
-  t.true(openDescriptors() <= before, `${openDescriptors()} are open, against ${before}`);
+  if (isPosix) t.true(openDescriptors() <= before, `${openDescriptors()} are open, against ${before}`);
 });

@@ -1,14 +1,15 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { bindUdp, connect, listen } from 'pilfer/net';
+import { isLinux, isPosix, isWindows } from '../../platform.js';
 import { connectedPair, during, openDescriptors, temporaryPath } from '../../poller/helpers.js';
 import { cancelWaiting, readAll } from '../helpers.js';
 
 const FAMILIES = {
   IPv4: () => ({ port: 0 }),
   IPv6: () => ({ host: '::1', port: 0 }),
-  Unix: (t) => ({ path: temporaryPath(t, 'socket') }),
-  'abstract Unix': () => ({ path: `\0pilfer-${process.pid}` }),
+  ...(isPosix && { Unix: (t) => ({ path: temporaryPath(t, 'socket') }) }),
+  ...(isLinux && { 'abstract Unix': () => ({ path: `\0pilfer-${process.pid}` }) }),
 };
 const OPTIONS = { noDelay: false, keepAlive: 1500, ttl: 9, sendBufferSize: 8192, receiveBufferSize: 8192 };
 
@@ -27,7 +28,7 @@ export function addresses(test) {
     test(`${family}: an address is in use until its listener closes, and then refuses connections`, async (t) => {
       const listener = await listen(addressFor(t));
       const { address } = listener;
-      const before = openDescriptors();
+      const before = isPosix && openDescriptors();
       t.like(await t.throwsAsync(listen(address)), { code: 'EADDRINUSE', syscall: 'listen' });
       (await connect(address)).close();
       listener.close();
@@ -37,7 +38,7 @@ export function addresses(test) {
         syscall: 'connect',
         address: address.host ?? address.path,
       });
-      t.is(openDescriptors(), before - 1);
+      if (isPosix) t.is(openDescriptors(), before - 1);
     });
   }
 
@@ -58,10 +59,12 @@ export function addresses(test) {
       resource.close();
     });
 
-    test(`reusePort lets two calls of ${open.name} share a port`, async (t) => {
-      const { address } = await during(t, open({ port: 0, reusePort: true }));
-      t.deepEqual((await during(t, open(address, { reusePort: true }))).address, address);
-    });
+    if (isPosix) {
+      test(`reusePort lets two calls of ${open.name} share a port`, async (t) => {
+        const { address } = await during(t, open({ port: 0, reusePort: true }));
+        t.deepEqual((await during(t, open(address, { reusePort: true }))).address, address);
+      });
+    }
   }
 
   test('a listener defaults to 127.0.0.1, and a name reaches it', async (t) => {
@@ -70,23 +73,38 @@ export function addresses(test) {
     t.deepEqual(client.remoteAddress, { host: '127.0.0.1', port: address.port });
   });
 
+  test('the unspecified address reaches this machine', async (t) => {
+    const { address } = await during(t, listen({ port: 0 }));
+    t.deepEqual((await during(t, connect({ ...address, host: '0.0.0.0' }))).remoteAddress, address);
+  });
+
+  if (isWindows) {
+    test('what Windows lacks is refused', async (t) => {
+      await t.throwsAsync(listen({ path: temporaryPath(t, 'socket') }), { code: 'ENOTSUP' });
+      await t.throwsAsync(listen({ port: 0, reusePort: true }), { code: 'ENOTSUP' });
+      await during(t, listen({ port: 0, reusePort: false }));
+    });
+  }
+
   test('an IPv6 listener serves IPv4 unless it is ipv6Only', async (t) => {
     const mapped = { host: '::ffff:127.0.0.1', port: 0 };
     const { address } = await during(t, listen(mapped));
     await during(t, connect({ port: address.port }));
-    await t.throwsAsync(listen(mapped, { ipv6Only: true }), { code: 'EINVAL' });
+    t.regex((await t.throwsAsync(listen(mapped, { ipv6Only: true }))).code, /^(EINVAL|EADDRNOTAVAIL)$/);
   });
 
-  test("a Unix listener's file lasts until it closes, and its full backlog is an error", async (t) => {
-    const path = temporaryPath(t, 'socket');
-    const listener = await listen({ path, backlog: 1 });
-    const dial = () => during(t, connect({ path }));
-    await t.throwsAsync(dial().then(dial).then(dial), { code: 'EAGAIN' });
-    t.true(existsSync(path));
-    listener.close();
-    t.false(existsSync(path));
-    await t.throwsAsync(listen({ path: path.padEnd(200, 'x') }), { code: 'ENAMETOOLONG' });
-  });
+  if (isPosix) {
+    test("a Unix listener's file lasts until it closes, and its full backlog is an error", async (t) => {
+      const path = temporaryPath(t, 'socket');
+      const listener = await listen({ path, backlog: 1 });
+      const dial = () => during(t, connect({ path }));
+      await t.throwsAsync(dial().then(dial).then(dial), { code: isLinux ? 'EAGAIN' : 'ECONNREFUSED' });
+      t.true(existsSync(path));
+      listener.close();
+      t.false(existsSync(path));
+      await t.throwsAsync(listen({ path: path.padEnd(200, 'x') }), { code: 'ENAMETOOLONG' });
+    });
+  }
 
   test('a cancelled accept loses no connection, and closing ends a loop over the listener', async (t) => {
     const listener = await listen({ port: 0 });
@@ -99,11 +117,14 @@ export function addresses(test) {
     }
   });
 
-  test('a cancelled connect leaves nothing open', async (t) => {
-    const { address } = await during(t, listen({ port: 0, backlog: 1 }));
-    for (let queued = 0; queued < 2; queued++) await during(t, connect(address));
-    const before = openDescriptors();
-    await cancelWaiting(t, (options) => connect(address, options));
-    t.is(openDescriptors(), before);
-  });
+  // Linux leaves a connection to a full backlog pending.
+  if (isLinux) {
+    test('a cancelled connect leaves nothing open', async (t) => {
+      const { address } = await during(t, listen({ port: 0, backlog: 1 }));
+      for (let queued = 0; queued < 2; queued++) await during(t, connect(address));
+      const before = openDescriptors();
+      await cancelWaiting(t, (options) => connect(address, options));
+      t.is(openDescriptors(), before);
+    });
+  }
 }

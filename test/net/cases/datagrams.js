@@ -1,8 +1,10 @@
 import { bindUdp } from 'pilfer/net';
+import { isLinux, isWine } from '../../platform.js';
 import { during } from '../../poller/helpers.js';
 import { cancelWaiting } from '../helpers.js';
 
-const boundPair = (t, host) => Promise.all([0, 1].map(() => during(t, bindUdp({ host, port: 0, ttl: 3 }))));
+const boundPair = (t, host) =>
+  Promise.all([0, 1].map(() => during(t, bindUdp({ host, port: 0, ttl: 3, sendBufferSize: 2 ** 16 }))));
 
 export function datagrams(test) {
   for (const host of ['127.0.0.1', '::1']) {
@@ -17,12 +19,23 @@ export function datagrams(test) {
     });
   }
 
-  test("sending to the loopback network's broadcast address needs the broadcast option", async (t) => {
-    const [plain] = await boundPair(t);
-    const allowed = await during(t, bindUdp({ port: 0, broadcast: true }));
-    const everyone = { host: '127.255.255.255', port: plain.address.port };
-    await t.throwsAsync(plain.sendTo('all', everyone), { code: 'EACCES' });
-    await t.notThrowsAsync(allowed.sendTo('all', everyone));
+  if (isLinux || isWine) {
+    test("sending to the loopback network's broadcast address needs the broadcast option", async (t) => {
+      const [plain] = await boundPair(t);
+      const allowed = await during(t, bindUdp({ port: 0, broadcast: true }));
+      const everyone = { host: '127.255.255.255', port: plain.address.port };
+      await t.throwsAsync(plain.sendTo('all', everyone), { code: 'EACCES' });
+      await t.notThrowsAsync(allowed.sendTo('all', everyone));
+    });
+  }
+
+  test('a datagram that nobody takes fails no later receive', async (t) => {
+    const [[a, b], [closed]] = [await boundPair(t), await boundPair(t)];
+    closed.close();
+    const arriving = a.recvFrom();
+    await a.sendTo('lost', closed.address);
+    await b.sendTo('found', a.address);
+    t.is(String((await arriving).data), 'found');
   });
 
   test('a cancelled recvFrom loses no datagram, and sendTo resolves a name', async (t) => {

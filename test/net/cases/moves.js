@@ -4,8 +4,8 @@ import { connectedPair, during } from '../../poller/helpers.js';
 import { counter, until } from '../../runtime/fixtures/rendezvous.js';
 import { list } from '../../runtime/fixtures/tasks.js';
 import { runtimeFor } from '../../runtime/helpers.js';
-import { ask } from '../helpers.js';
-import { dial, echo, readAfterCancel, readLine, wake } from '../tasks.js';
+import { ask, readAll } from '../helpers.js';
+import { dial, echo, giveUpReading, readAfterCancel, readLine, wake } from '../tasks.js';
 
 export function moves(test, poller) {
   const start = async (t) => [runtimeFor(t, 1, { poller }), ...(await connectedPair(t))];
@@ -57,6 +57,17 @@ export function moves(test, poller) {
     t.is(await client.read(), null);
     await returned.write('alive');
     t.is(String(await (await during(t, listener.accept())).read()), 'alive');
+  });
+
+  test('a socket works on after the end of a worker that had waited on it', async (t) => {
+    const [runtime, client, server] = await start(t);
+    const returned = await during(t, runtime.spawn(giveUpReading, server));
+    await client.write('while it lives, ');
+    await returned.readExact(1);
+    const again = await during(t, runtime.spawn(giveUpReading, returned));
+    await runtime.close();
+    await Promise.all([client.write('and after'), client.shutdown()]);
+    t.is(String(await readAll(again)), 'hile it lives, and after');
   });
 
   test('cancelling a task cancels its read, which loses no bytes', async (t) => {

@@ -1,6 +1,7 @@
 import { setImmediate as turn } from 'node:timers/promises';
 import fc from 'fast-check';
 import { connect, listen } from 'pilfer/net';
+import { isWindows } from '../../platform.js';
 import { connectedPair, during } from '../../poller/helpers.js';
 import { times } from '../../runtime/helpers.js';
 import { cancelWaiting, isPending, readAll } from '../helpers.js';
@@ -117,9 +118,9 @@ export function reading(test) {
     const pending = server.read();
     client.reset();
     t.like(await t.throwsAsync(pending), { code: 'ECONNRESET', syscall: 'read' });
-    t.like(await t.throwsAsync(server.write('x')), { code: 'EPIPE', syscall: 'write' });
+    t.like(await t.throwsAsync(server.write('x')), { code: isWindows ? 'ECONNRESET' : 'EPIPE', syscall: 'write' });
     await server.shutdown();
-    t.is(server.remoteAddress, undefined);
+    if (!isWindows) t.is(server.remoteAddress, undefined);
   });
 
   test("closing rejects a pending read and ends a loop, and closing again spares the descriptor's next user", async (t) => {

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { connect, listen } from 'pilfer/net';
+import { isPosix } from '../../platform.js';
 import { during, openDescriptors, temporaryPath } from '../../poller/helpers.js';
 import { arrive, counter } from '../../runtime/fixtures/rendezvous.js';
 import { flood } from '../../runtime/fixtures/tasks.js';
@@ -19,7 +20,8 @@ import {
 
 export function serving(test, poller) {
   test('a served task echoes more than the kernel buffers, and its end closes the socket', async (t) => {
-    const { dial } = await served(t, echo, { poller, address: { path: temporaryPath(t, 'socket') } });
+    const address = isPosix ? { path: temporaryPath(t, 'socket') } : { port: 0 };
+    const { dial } = await served(t, echo, { poller, address });
     const [client, bytes] = [await dial(), randomBytes(FLOOD_BYTES)];
     const [echoed] = await Promise.all([readAll(client), client.write(bytes), client.shutdown()]);
     t.true(echoed.equals(bytes));
@@ -155,15 +157,17 @@ export function serving(test, poller) {
     t.deepEqual(await runtime.close(), { abandoned: [] });
   });
 
-  test('a closed runtime that has served leaves no descriptor open', async (t) => {
-    const before = openDescriptors();
-    const { runtime, dial } = await served(t, countLines, { poller });
-    // Node leaks the files that a thread is importing when it is terminated.
-    await runtime.onEachWorker(load);
-    const clients = await Promise.all(times(20, dial));
-    await Promise.all(clients.map((client) => ask(client, 'a')));
-    await runtime.close();
-    for (const client of clients) client.close();
-    t.true(openDescriptors() <= before, `${openDescriptors()} are open, against ${before}`);
-  });
+  if (isPosix) {
+    test('a closed runtime that has served leaves no descriptor open', async (t) => {
+      const before = openDescriptors();
+      const { runtime, dial } = await served(t, countLines, { poller });
+      // Node leaks the files that a thread is importing when it is terminated.
+      await runtime.onEachWorker(load);
+      const clients = await Promise.all(times(20, dial));
+      await Promise.all(clients.map((client) => ask(client, 'a')));
+      await runtime.close();
+      for (const client of clients) client.close();
+      t.true(openDescriptors() <= before, `${openDescriptors()} are open, against ${before}`);
+    });
+  }
 }

@@ -3,6 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { buffer, text } from 'node:stream/consumers';
 import { connect, TLSSocket } from 'node:tls';
+import { isWine } from '../../platform.js';
 import { connectedPair } from '../../poller/helpers.js';
 import { FLOOD_BYTES, isPending, narrowPair, readAll } from '../helpers.js';
 
@@ -13,20 +14,23 @@ function selfSigned() {
 }
 
 export function streams(test) {
-  test('TLS runs over toStream at both ends', async (t) => {
-    const [client, server] = await narrowPair(t);
-    const pem = selfSigned();
-    const secureServer = new TLSSocket(server.toStream(), { isServer: true, key: pem, cert: pem });
-    secureServer.pipe(secureServer);
-    const secureClient = connect({ socket: client.toStream(), ca: pem, servername: 'localhost' });
-    const closed = [secureClient, secureServer].map((end) => once(end, 'close'));
-    const bytes = randomBytes(FLOOD_BYTES);
-    secureClient.end(bytes);
-    t.true((await buffer(secureClient)).equals(bytes));
-    t.true(secureClient.authorized);
-    await Promise.all(closed);
-    t.true(client.closed && server.closed);
-  });
+  // There is no openssl under Wine.
+  if (!isWine) {
+    test('TLS runs over toStream at both ends', async (t) => {
+      const [client, server] = await narrowPair(t);
+      const pem = selfSigned();
+      const secureServer = new TLSSocket(server.toStream(), { isServer: true, key: pem, cert: pem });
+      secureServer.pipe(secureServer);
+      const secureClient = connect({ socket: client.toStream(), ca: pem, servername: 'localhost' });
+      const closed = [secureClient, secureServer].map((end) => once(end, 'close'));
+      const bytes = randomBytes(FLOOD_BYTES);
+      secureClient.end(bytes);
+      t.true((await buffer(secureClient)).equals(bytes));
+      t.true(secureClient.authorized);
+      await Promise.all(closed);
+      t.true(client.closed && server.closed);
+    });
+  }
 
   test('a stream starts with the unread bytes, half-closes, and closes the socket when both sides end', async (t) => {
     const [client, server] = await connectedPair(t);
@@ -44,14 +48,17 @@ export function streams(test) {
     t.true(server.closed);
   });
 
-  test('a stream that nobody reads holds its peer back, and a reset is its error', async (t) => {
-    const [client, server] = await narrowPair(t);
-    const stream = server.toStream();
-    const writing = client.write(Buffer.alloc(FLOOD_BYTES)).catch(() => {});
-    await once(stream, 'readable');
-    t.true(await isPending(writing));
-    client.reset();
-    await t.throwsAsync(buffer(stream), { code: 'ECONNRESET' });
-    t.true(server.closed);
-  });
+  // Wine 8 turns a reset behind unread bytes into an ordinary end, for node:net too.
+  if (!isWine) {
+    test('a stream that nobody reads holds its peer back, and a reset is its error', async (t) => {
+      const [client, server] = await narrowPair(t);
+      const stream = server.toStream();
+      const writing = client.write(Buffer.alloc(FLOOD_BYTES)).catch(() => {});
+      await once(stream, 'readable');
+      t.true(await isPending(writing));
+      client.reset();
+      await t.throwsAsync(buffer(stream), { code: 'ECONNRESET' });
+      t.true(server.closed);
+    });
+  }
 }

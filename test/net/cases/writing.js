@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { isLinux } from '../../platform.js';
 import { connectedPair } from '../../poller/helpers.js';
 import { times } from '../../runtime/helpers.js';
 import { cancelWaiting, FLOOD_BYTES, isPending, narrowPair, readAll } from '../helpers.js';
@@ -28,8 +29,19 @@ export function writing(test) {
     const writes = times(40, () => client.write(flood).catch(({ code }) => code));
     t.is(await writes.at(-1), 'ERR_WRITE_QUEUE_FULL');
     server.reset();
-    t.deepEqual(new Set(await Promise.all(writes)), new Set(['ECONNRESET', 'EPIPE', 'ERR_WRITE_QUEUE_FULL']));
+    const codes = new Set(await Promise.all(writes));
+    if (isLinux) t.deepEqual(codes, new Set(['ECONNRESET', 'EPIPE', 'ERR_WRITE_QUEUE_FULL']));
+    else for (const code of codes) t.regex(code, /^(ECONNRESET|EPIPE|ERR_WRITE_QUEUE_FULL)$/);
   });
+
+  for (const end of ['close', 'shutdown']) {
+    test(`every byte that tryWrite took arrives after ${end}`, async (t) => {
+      const [client, server] = await narrowPair(t);
+      const sent = client.tryWrite(flood);
+      await client[end]();
+      t.true((await readAll(server)).equals(flood.subarray(0, sent)));
+    });
+  }
 
   test('writing to a peer that has closed fails', async (t) => {
     const [client, server] = await narrowPair(t);
