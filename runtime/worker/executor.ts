@@ -14,23 +14,15 @@ import { type Modules, spawnDuringImport } from './modules.js';
 import { Network } from './network.js';
 import { Pacer } from './pacer.js';
 import { Placement } from './placement.js';
-import { LONG_MS } from './reputation.js';
 import { Runner } from './runner.js';
+import { Search } from './search.js';
+import { Timesheet } from './timesheet.js';
 
 /** A step costs as much as a few tiny tasks, so while they stay tiny more and more are started in each. */
 const MAX_STRIDE = 128;
 const QUICK_STEP_MS = 0.1;
 /** A power of two. It bounds the delay to the event loop when a function turns slow without warning. */
 const TASKS_PER_CLOCK_READ = 16;
-
-/**
- * A worker that follows hard on a producer's heels pulls the queue's cache lines away from it for every task, and
- * halves its speed. So after a burst of tasks it lets the next burst build up. A lone task causes no delay.
- */
-const SLIP_PER_TASK_MS = 0.0005;
-const MAX_SLIP_MS = 0.01;
-/** With more threads awake than cores, a searcher waits off its core. Publishers are spared waking it meanwhile. */
-const LURK_MS = 0.1;
 
 interface Setup {
   readonly cpus: number;
@@ -50,25 +42,19 @@ export class Executor extends Pump {
   private readonly jobs: Jobs;
   private readonly runner: Runner;
   private readonly activity: ActivityFlag;
-  private isSearching = false;
+  private readonly search: Search;
+  private readonly timesheet: Timesheet;
   private tickAt = 0;
   private stride = 1;
   /** Tasks started since this worker last ran out. */
   private burst = 0;
-  private readonly cpus: number;
   /** When the last step that started tasks began, or zero. */
   private startedAt = 0;
-  /** The loop's idle time, which stands still while this worker is awake, and its busy time at the last step. */
-  private idleMs = 0;
-  private steppedAtMs = Infinity;
   /** Whether the last task started was a socket's. */
   private hasReacted = false;
-  /** What to subtract from the loop's busy time to get this worker's: its start-up, less its predecessors' work. */
-  private readonly busyOffset: number;
 
   constructor(arena: Arena, scheduler: Scheduler, spawner: Spawner, modules: Modules, setup: Setup) {
     super(scheduler);
-    this.cpus = setup.cpus;
     this.pollerBackend = setup.pollerBackend;
     spawner.wake = () => this.wake();
     this.arena = arena;
@@ -80,7 +66,8 @@ export class Executor extends Pump {
     this.placement = new Placement(arena, scheduler, this.runner, this.pacer, spawner.wake);
     this.network = new Network(arena, scheduler, this.placement, spawner.wake);
     this.activity = new ActivityFlag(arena, scheduler);
-    this.busyOffset = performance.now() - performance.nodeTiming.idleTime - spawner.counters.busyMs;
+    this.search = new Search(scheduler, setup.cpus, { hasWork: () => this.hasWork(), spin: (ms) => this.spin(ms) });
+    this.timesheet = new Timesheet(spawner.counters, this.runner, this.jobs, this.placement);
     scheduler.steals = spawner.counters.get(Counter.Steals);
   }
 
@@ -111,7 +98,7 @@ export class Executor extends Pump {
       this.hasReacted = false;
       if (runner.lastFinished === undefined) return true;
     }
-    this.judgeSlice();
+    this.timesheet.judgeSlice(this.now);
     const anyWaiting = runner.chargeNewcomers(now);
     if (this.scheduler.poller !== undefined) this.placement.review(now);
     if (this.startedAt > 0) {
@@ -126,29 +113,14 @@ export class Executor extends Pump {
     const isTick = isAdmitting && now >= this.tickAt;
     const ticked = isTick ? this.tick() : NULL;
     if (ticked === NULL && this.spawner.collect()) {
-      this.stopSearching();
+      this.search.stop();
       return true;
     }
     const first = ticked || (isAdmitting ? this.scheduler.next() : NULL);
     if (first === NULL) return false;
-    this.stopSearching();
+    this.search.stop();
     this.startFrom(first);
     return true;
-  }
-
-  /** Puts the time since the last step down to the task that most likely took it. */
-  private judgeSlice(): void {
-    const { runner, busyMs } = this;
-    const sliceMs = busyMs - this.steppedAtMs;
-    this.steppedAtMs = busyMs;
-    if (sliceMs < LONG_MS) {
-      runner.lastFinished?.reputation.credit();
-    } else {
-      const culprit = runner.lastRun ?? (runner.waiting > 0 ? this.jobs.last : undefined);
-      if (culprit !== undefined) this.placement.onLongRun(culprit, sliceMs, this.now);
-    }
-    runner.lastRun = undefined;
-    runner.lastFinished = undefined;
   }
 
   private tick(): TaskId {
@@ -182,35 +154,22 @@ export class Executor extends Pump {
   }
 
   protected linger(): boolean {
-    const { parking, layout } = this.scheduler;
     const burst = this.burst;
     this.burst = 0;
     if (!this.isAvailable || this.network.isBusy(this.now)) return false;
-    const searching = parking.count(Status.Searching);
-    const hasCore = searching + parking.count(Status.Active) <= this.cpus;
-    const expectsMail = this.spawner.pending > 0;
-    // As in Go, at most half of the workers search at once.
-    if (!this.isSearching && searching * 2 >= layout.regulars) return hasCore && expectsMail && this.spin(0);
-    if (!hasCore && (expectsMail || this.isWaiting)) return false;
-
-    parking.startSearching();
-    this.isSearching = true;
-    if (hasCore) return this.spin(expectsMail ? 0 : Math.min(MAX_SLIP_MS, (burst - 1) * SLIP_PER_TASK_MS));
-    parking.lurk(LURK_MS);
-    return this.hasWork();
+    return this.search.linger(burst, this.spawner.pending > 0, this.isWaiting);
   }
 
   protected beginPark(): Parked {
-    const { counters } = this.spawner;
     if (this.activity.raised && this.spawner.isIdle) this.activity.toggle();
-    counters.add(Counter.Parks, 1);
-    counters.setBusy(this.busyMs, undefined);
+    this.spawner.counters.add(Counter.Parks, 1);
+    this.timesheet.onPark(this.now);
     if (this.network.attach()) this.placement.onIdle(this.now);
     if (!this.isAvailable) {
-      this.stopSearching();
+      this.search.stop();
       return Status.Resting;
     }
-    this.isSearching = false;
+    this.search.isOn = false;
     this.scheduler.parking.endNap(this.scheduler.layout.host);
     // The port to the host is always there. Anything else may call user code.
     return this.isWaiting || process.getActiveResourcesInfo().length > 1 ? Status.Dozing : Status.Asleep;
@@ -221,16 +180,15 @@ export class Executor extends Pump {
   }
 
   protected onWake(isSearching: boolean): void {
-    this.idleMs = performance.nodeTiming.idleTime;
     this.placement.wokeAt = this.now;
     this.network.onWake();
-    this.isSearching = isSearching;
-    this.spawner.counters.setBusy(this.busyMs, this.now);
+    this.search.isOn = isSearching;
+    this.timesheet.onWake(this.now);
   }
 
   protected override beforeUserCode(): void {
-    this.judgeSlice();
-    this.stopSearching();
+    this.timesheet.judgeSlice(this.now);
+    this.search.stop();
   }
 
   /** Whether this worker would take whatever task is announced. */
@@ -240,15 +198,5 @@ export class Executor extends Pump {
 
   private get isWaiting(): boolean {
     return this.runner.waiting + this.jobs.loading > 0;
-  }
-
-  private get busyMs(): number {
-    return this.now - this.idleMs - this.busyOffset;
-  }
-
-  private stopSearching(): void {
-    if (!this.isSearching) return;
-    this.isSearching = false;
-    this.scheduler.stopSearching();
   }
 }
