@@ -57,6 +57,9 @@ int Poller::arm(Slot& slot, int interest, Trigger trigger, Token token) {
   if (registration == nullptr) {
     registration = &slot.registrations.emplace_back();
     registered_++;
+  } else if (isShared() && registration->isArmed && registration->token != token) {
+    // Its task would otherwise wait for ever.
+    reportGone(registration->token);
   }
   *registration = {shared_from_this(), token, trigger, true};
   if (slot.isInTransit && isShared()) slot.owner = id_;

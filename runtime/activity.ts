@@ -36,9 +36,16 @@ export function watchForQuiet(arena: Arena, isHostIdle: boolean): boolean {
 }
 
 export function areWorkersQuiet(arena: Arena): boolean {
+  return readWhileQuiet(arena, () => true) ?? false;
+}
+
+/** Gives nothing unless the workers had no tasks from before `read` until after it. */
+export function readWhileQuiet<T>(arena: Arena, read: () => T): T | undefined {
   // Work can hop from a worker not yet read to one already read; two equal readings show that it did not.
   const first = sumIfLowered(arena);
-  return first !== undefined && first === sumIfLowered(arena);
+  if (first === undefined) return undefined;
+  const value = read();
+  return first === sumIfLowered(arena) ? value : undefined;
 }
 
 function sumIfLowered(arena: Arena): number | undefined {

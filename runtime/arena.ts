@@ -25,6 +25,8 @@ export const enum Global {
   ServiceStarted,
   /** Set by any worker that has a `workerLocal` to dispose of. */
   HasDisposers,
+  /** How many workers have died. Written by the host. */
+  Deaths,
   /** The id of the shared poller, set by whichever thread first needs one. */
   Poller = CacheLine.Words,
   /** Set by the host when `close` is called. */
@@ -54,9 +56,17 @@ export const enum PerThread {
   /** Written by the attendant: a count of its steps, and how many suspended tasks a long one would hold up there. */
   Pulse,
   Charges,
+  /** The task that the thread has made wait, and has yet to arm or release. */
+  Unarmed,
+  /** Set once the worker has had the turn that it is given before it is stopped. */
+  HasTurned,
+  /** A float: the socket that `Unarmed` is to wait for, if it is to. */
+  Arming = CacheLine.Words - 2,
   /** Floats; see `Counters`. */
   Counters = CacheLine.Words,
-  Words = Counters + 2 * CacheLine.Words,
+  /** Floats: what the shared poller has told the worker, and it has yet to act on. */
+  Reports = Counters + 2 * CacheLine.Words,
+  Words = Reports + 128 * CacheLine.Words,
 }
 
 export const enum HeapPages {
@@ -99,6 +109,10 @@ export class Arena {
 
   of(thread: number, field: PerThread): Address {
     return this.global(Global.Words) + thread * PerThread.Words + field;
+  }
+
+  reportsOf(worker: number): Float64Array {
+    return this.floats.subarray(this.of(worker, PerThread.Reports) / 2, this.of(worker, PerThread.Words) / 2);
   }
 
   /** A number that no other thread will get. Never zero. */

@@ -46,7 +46,16 @@ export abstract class Backend {
 
   /** Fills the task's record now. `arm` sees to it that its token gets to `Member.release`. */
   spawnHeld(task: TaskHandle, args: unknown[], arm: (token: TaskId) => void): Promise<unknown> {
-    return this.spawnUnlimited(task.using({ arm }), args);
+    const hold = (token: TaskId) => {
+      const { spawner } = this;
+      spawner.keepWaiting(token);
+      try {
+        arm(token);
+      } finally {
+        spawner.noteArmed();
+      }
+    };
+    return this.spawnUnlimited(task.using({ arm: hold }), args);
   }
 
   /** The id of the shared poller, which is made on first use. */

@@ -1,7 +1,9 @@
+import { estateOf, THIS_THREAD } from './roll.js';
 import { type Guard, Permits } from './sync/permits.js';
 import { wordsWithSeats } from './sync/seats.js';
 import { Primitive, registerPrimitive } from './sync/state.js';
 import { strands } from './tasks/settings.js';
+import { thisWorker } from './this-worker.js';
 
 const UNCANCELLED = { signal: null };
 
@@ -17,7 +19,8 @@ export class Strand extends Primitive {
 
   constructor() {
     super('Strand', 1, wordsWithSeats());
-    this.#permits = new Permits(this.state, 1);
+    const holder = thisWorker.current === undefined ? THIS_THREAD : estateOf(THIS_THREAD);
+    this.#permits = new Permits(this.state, 1, { holder });
     strands.add(this);
   }
 

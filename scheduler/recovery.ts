@@ -20,6 +20,8 @@ export function recover(supervisor: Member, dead: number, writeFailure: (task: T
       if (worker === dead || table.spawner(task) === dead || task === inHand) supervisor.remindWorker(task, worker);
     } else if (phase === Phase.Finished) {
       if (worker === dead || table.spawner(task) === dead) supervisor.remindSpawner(task);
+    } else if (phase === Phase.Notice) {
+      for (let thread = 0; thread < layout.threads; thread++) supervisor.tell(thread, task);
     } else if (phase === Phase.Claimed && worker === dead) {
       if (table.home(task) === dead) supervisor.pin(task, dead);
       else supervisor.submit(task);

@@ -1,5 +1,6 @@
 /** What a blocking thread does. */
 
+import { setImmediate } from 'node:timers/promises';
 import { MessageChannel, type MessagePort, parentPort } from 'node:worker_threads';
 import { Memory } from '../../scheduler/memory.js';
 import { decodeList } from '../codec/decoder.js';
@@ -57,6 +58,8 @@ class BlockingRunner {
       if (timeout !== undefined) this.reports.postMessage({ kind: 'started' } satisfies Progress);
       return await callWrapped(wrappers, () => Reflect.apply(fn, this.context, args), args);
     } finally {
+      // Node reports a rejection that the task has left unhandled only now, and the program may end with the result.
+      await setImmediate();
       await this.line.idle();
     }
   }

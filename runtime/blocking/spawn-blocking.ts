@@ -53,9 +53,8 @@ function sendFromRuntime(call: Call, args: unknown[]): Promise<unknown> {
   const { definition, settings } = call.task;
   const arm = (id: TaskId) => {
     const { spawner } = thisWorker.current ?? backendFor(call.task);
+    // Only this thread can settle it. Its record stays `Free`, and so is taken back should the thread die.
     spawner.payloads.discard(id);
-    // Only this thread can settle it. Should the thread die, a record that looks free is taken back.
-    spawner.member.table.free(id);
     lineOf(spawner).send(call, args, (succeeded, value) => {
       spawner.heldBack--;
       spawner.settle(id, succeeded, value);

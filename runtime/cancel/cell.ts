@@ -10,7 +10,7 @@ import { type Address, type Memory, NULL } from '../../scheduler/memory.js';
 const enum Field {
   /** Zero until cancelled; then `TIMED_OUT`, `UNSENDABLE` or the heap address of the reason. Set once, by anyone. */
   Reason = TaskRecord.Body,
-  /** A cell whose cancellation implies this one's. It outlives this one. */
+  /** A cell whose cancellation implies this one's. It outlives this one. Plus `RELAY`. */
   Parent,
   /** Twice the timeout until the task starts; then twice the deadline, plus one; `NO_CLOCK` once it has finished. */
   Clock,
@@ -25,6 +25,8 @@ const enum Field {
 export const TIMED_OUT = -1;
 export const UNSENDABLE = -2;
 const NO_CLOCK = -2;
+/** Marks a cell that only passes a `Lifeline` on. Such a cell's parent is never another, so thefts do not lengthen chains. */
+const RELAY = 1;
 /** Deadlines are 31-bit milliseconds, and wrap. */
 export const MAX_TIMEOUT_MS = 2 ** 29;
 
@@ -48,13 +50,22 @@ export class Cell {
     this.memory.set(this.address + Field.Clock, timeout === undefined ? NO_CLOCK : Math.ceil(timeout) << 1);
   }
 
+  configureRelay(under: Cell | undefined): void {
+    const parent = under === undefined ? NULL : under.isRelay ? under.parent : under.address;
+    this.configure(parent | RELAY, undefined);
+  }
+
   /** Call while the record is still, or is about to be, free: neither a task nor a cell may find the other's words. */
   clear(): void {
     for (let field = Field.Reason; field < TaskRecord.Words; field++) this.memory.set(this.address + field, 0);
   }
 
   get parent(): Address {
-    return this.memory.get(this.address + Field.Parent);
+    return this.memory.get(this.address + Field.Parent) & ~RELAY;
+  }
+
+  get isRelay(): boolean {
+    return (this.memory.get(this.address + Field.Parent) & RELAY) !== 0;
   }
 
   get reason(): number {
@@ -69,7 +80,7 @@ export class Cell {
   /** The nearest cell, from this one up, that is cancelled or past its deadline; or `NULL`. */
   findCancelled(): Address {
     const { memory } = this;
-    for (let cell = this.address; cell !== NULL; cell = memory.get(cell + Field.Parent)) {
+    for (let cell = this.address; cell !== NULL; cell = memory.get(cell + Field.Parent) & ~RELAY) {
       if (memory.load(cell + Field.Reason) !== 0) return cell;
       if (memory.get(cell + Field.Clock) === NO_CLOCK) continue;
       // The time first: a clock that is still running afterwards has truly run out.

@@ -57,6 +57,10 @@ export class Group extends Source implements Supervisor {
     return this.parents[0]?.shared;
   }
 
+  override get isScope(): boolean {
+    return true;
+  }
+
   override retain(): void {
     this.dependents++;
   }

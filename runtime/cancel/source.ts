@@ -32,6 +32,11 @@ export class Source implements Listener {
     return undefined;
   }
 
+  /** Whether it stands for a scope, whose tasks go down with the thread that it is on. */
+  get isScope(): boolean {
+    return false;
+  }
+
   /** These two bracket the life of whatever runs under this source. */
   retain(): void {}
   release(): void {}
@@ -47,6 +52,11 @@ export class Source implements Listener {
 
   unsubscribe(listener: Listener): void {
     this.listeners?.delete(listener);
+  }
+
+  /** Cancels the whole of the scope or task that this source stands for, and not just a stolen part of it. */
+  cancelWhole(reason: unknown): void {
+    this.onCancel(reason);
   }
 
   onCancel(reason: unknown): void {

@@ -75,6 +75,15 @@ export class Token extends Source {
     for (const errand of errands.reverse()) errand.cancel(reason);
   }
 
+  override cancelWhole(reason: unknown): void {
+    if (this.isLive && this.cell.isRelay && this.cell.parent !== NULL) {
+      const whole = this.tokens.enter(this.cell.parent);
+      whole.onCancel(reason);
+      this.tokens.leave(whole);
+    }
+    this.onCancel(reason);
+  }
+
   /** The clock starts on another thread, unannounced. Sleeping for as long as it is sure to last is never too long. */
   watchClock(): void {
     clearTimeout(this.timer);

@@ -3,6 +3,7 @@ import { type Address, NULL } from '../../scheduler/memory.js';
 import { Phase } from '../../scheduler/task-table.js';
 import { QueueFullError, TimeoutError } from '../errors.js';
 import { Cell, TIMED_OUT } from './cell.js';
+import { Lifeline } from './lifeline.js';
 import type { Reasons } from './reasons.js';
 import { shallowly } from './shallow.js';
 import type { Source } from './source.js';
@@ -121,7 +122,9 @@ export class Tokens {
     const token = this.visit(address);
     token.cell.clear();
     table.keepBack(address, Phase.Notice);
-    token.cell.configure(parent?.cell.address ?? NULL, timeout);
+    const isRelay = timeout === undefined && sources.length === 1 && sources[0] instanceof Lifeline;
+    if (isRelay) token.cell.configureRelay(parent?.cell);
+    else token.cell.configure(parent?.cell.address ?? NULL, timeout);
     token.timed = timed;
     this.attach(token, sources);
     return token;

@@ -1,29 +1,34 @@
 import { clearTimeout, setTimeout } from 'node:timers';
 import { MessageChannel, type MessagePort } from 'node:worker_threads';
-import type { Arena } from '../arena.js';
+import type { Address } from '../../scheduler/memory.js';
+import { type Arena, PerThread } from '../arena.js';
 import { usableCpus } from '../cpus.js';
 import { Latch } from '../latch.js';
+import { Counter, Counters } from '../metrics.js';
 import type { RuntimeOptions } from '../options.js';
 import { type PolicySource, sourceOf } from '../policy.js';
+import { estateOf, nameOfThread, roll } from '../roll.js';
 import { depot } from '../sync/depot/client.js';
 import type { DirectLine } from '../transport/courier.js';
 import { drain } from '../transport/drain.js';
-import type { Delivery, ToHost } from '../transport/protocol.js';
+import type { Delivery, ToHost, ToWorker } from '../transport/protocol.js';
+import { BackOff } from './back-off.js';
 import type { Service } from './service.js';
 import { outputLock, Thread } from './threads.js';
 
-/** A worker may die for other reasons while it imports a module; this many deaths are taken to be the module's doing. */
+/** A worker may die for other reasons while it imports a module; this many in a row are taken to be the module's doing. */
 const FATAL_IMPORTS = 3;
 
 /** A guess: long enough for most modules, and a bound for one that never finishes. */
 const IMPORT_GRACE_MS = 500;
 
-const SPARE_RETRY_MS = 100;
+/** A start can fail for a passing reason, such as a shortage of descriptors; this many in a row are taken not to. */
+const FATAL_STARTS = 5;
 
 export interface CrewEvents {
   onDelivery(delivery: Delivery): void;
-  /** A worker has died. Its replacement starts when this returns. */
-  onDeath(worker: number, cause: unknown): void;
+  /** A worker, with this name on the roll, has died. Its replacement starts after this returns. */
+  onDeath(worker: number, name: number, cause: unknown, wasReady: boolean): void;
   /** A worker could not start at all. */
   onFailure(cause: unknown): void;
 }
@@ -33,6 +38,7 @@ interface Seat {
   readonly port: MessagePort;
   readonly importing: Set<string>;
   isReady: boolean;
+  isDead: boolean;
 }
 
 /** Starts a runtime's worker threads, and replaces those that die. */
@@ -40,7 +46,9 @@ export class Crew implements DirectLine {
   /** Resolved when every worker has started once. */
   readonly started = new Latch<void>();
   private readonly importsEnded = new Latch<void>();
+  /** It has a hole for a worker whose thread could not be created. */
   private readonly seats: Seat[] = [];
+  private readonly backOffs: BackOff[] = [];
   private readonly deathsByModule = new Map<string, number>();
   private readonly fatalModules = new Map<string, unknown>();
   private readonly cpus = usableCpus();
@@ -72,11 +80,25 @@ export class Crew implements DirectLine {
 
   /** Handles whatever the workers have posted, without waiting for the event loop. */
   receive(): void {
-    for (const seat of this.seats) drain(seat.port, (message: ToHost) => this.handle(seat, message));
+    for (const seat of Object.values(this.seats)) drain(seat.port, (message: ToHost) => this.handle(seat, message));
+  }
+
+  /** Whether every worker that has been hired is running. */
+  get isComplete(): boolean {
+    return this.seats.filter(({ isReady }) => isReady).length === this.hired;
+  }
+
+  /** Has each worker that may have something to report turn its event loop. Returns the words that they then set. */
+  askForTurns(): Address[] {
+    return this.seats.flatMap(({ isReady, port }, index) => {
+      if (!isReady || this.tasksRunBy(index) === 0) return [];
+      port.postMessage({ kind: 'turn' } satisfies ToWorker);
+      return this.arena.of(index, PerThread.HasTurned);
+    });
   }
 
   /** Node leaks the files that a thread is importing when it is terminated, so `isPatient` lets imports end first. */
-  async stop(isPatient: boolean): Promise<void> {
+  async stop(isPatient: boolean, lastWords: Promise<void> | undefined): Promise<void> {
     this.stopped = true;
     this.receive();
     if (isPatient && this.isImporting) {
@@ -84,11 +106,13 @@ export class Crew implements DirectLine {
       await this.importsEnded.promise;
       clearTimeout(timer);
     }
+    if (lastWords !== undefined) await lastWords;
     await Promise.all(this.seats.map(({ thread }) => thread.stop()));
+    for (const { thread } of Object.values(this.seats)) roll().strike(estateOf(nameOfThread(thread.threadId)));
   }
 
   private get isImporting(): boolean {
-    return this.seats.some(({ isReady, importing }) => !isReady || importing.size > 0);
+    return this.seats.some(({ isReady, isDead, importing }) => !isDead && (!isReady || importing.size > 0));
   }
 
   private hire(index: number): void {
@@ -123,7 +147,7 @@ export class Crew implements DirectLine {
           transferList: [hostPort, brokerPort, depotLine.port],
         },
       );
-      const seat: Seat = { thread, port, importing: new Set(), isReady: false };
+      const seat: Seat = { thread, port, importing: new Set(), isReady: false, isDead: false };
       this.seats[index] = seat;
       port.on('message', (message: ToHost) => this.handle(seat, message)).unref();
       thread.exited.then((cause) => this.bury(index, seat, cause));
@@ -131,14 +155,22 @@ export class Crew implements DirectLine {
       port.close();
       brokerPort.close();
       depotLine.port.close();
-      this.onFailedStart(index, error);
+      this.replace(index, false, error);
     }
   }
 
-  /** The spare starts as the others did, so it can only be short of descriptors or threads. They serve meanwhile. */
-  private onFailedStart(index: number, cause: unknown): void {
-    if (index < this.arena.layout.regulars) this.events.onFailure(cause);
-    else setTimeout(() => this.hire(index), SPARE_RETRY_MS).unref();
+  private replace(index: number, wasReady: boolean, cause: unknown): void {
+    this.backOffs[index] ??= new BackOff();
+    const backOff = this.backOffs[index];
+    const delayMs = backOff.afterDeath(wasReady, this.tasksRunBy(index));
+    // The spare starts as the others did, so it can only be short of descriptors or threads. They serve meanwhile.
+    if (backOff.failedStarts >= FATAL_STARTS && index < this.arena.layout.regulars) this.events.onFailure(cause);
+    else if (delayMs === 0) this.hire(index);
+    else setTimeout(() => this.hire(index), delayMs).unref();
+  }
+
+  private tasksRunBy(index: number): number {
+    return new Counters(this.arena, index).get(Counter.TasksRun);
   }
 
   private handle(seat: Seat, message: ToHost): void {
@@ -154,29 +186,28 @@ export class Crew implements DirectLine {
         break;
       case 'imported':
         seat.importing.delete(message.url);
+        this.deathsByModule.delete(message.url);
         break;
       case 'ready':
         seat.isReady = true;
-        if (this.seats.every(({ isReady }) => isReady)) this.started.resolve();
+        if (this.isComplete) this.started.resolve();
     }
     if (this.stopped && !this.isImporting) this.importsEnded.resolve();
   }
 
   private bury(index: number, seat: Seat, cause: unknown): void {
     outputLock.release(seat.thread.threadId);
+    seat.isDead = true;
     if (this.stopped) return;
     this.receive();
-    if (!seat.isReady) {
-      this.onFailedStart(index, cause);
-      return;
-    }
+    const wasReady = seat.isReady;
     seat.isReady = false;
     for (const url of seat.importing) {
       const deaths = (this.deathsByModule.get(url) ?? 0) + 1;
       this.deathsByModule.set(url, deaths);
       if (deaths >= FATAL_IMPORTS) this.fatalModules.set(url, cause);
     }
-    this.events.onDeath(index, cause);
-    this.hire(index);
+    this.events.onDeath(index, nameOfThread(seat.thread.threadId), cause, wasReady);
+    this.replace(index, wasReady, cause);
   }
 }

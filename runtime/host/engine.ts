@@ -1,5 +1,4 @@
 import { Member } from '../../scheduler/member.js';
-import { recover } from '../../scheduler/recovery.js';
 import { Phase } from '../../scheduler/task-table.js';
 import { areWorkersQuiet } from '../activity.js';
 import { Arena, Global } from '../arena.js';
@@ -7,14 +6,15 @@ import { type Metrics, readMetrics } from '../metrics.js';
 import { destroyPoller, drainPoller } from '../net/shared-poller.js';
 import { type RuntimeOptions, workerCount } from '../options.js';
 import { weigh } from '../transport/ballast.js';
-import { Body, Outcome } from '../transport/body.js';
+import { Body } from '../transport/body.js';
 import { BrokerClient } from '../transport/broker-client.js';
 import { Courier } from '../transport/courier.js';
-import { writeOutcome } from '../transport/outcome.js';
 import { Collector, type CollectorEvents } from './collector.js';
 import { Crew } from './crew.js';
 import { HostSpawner } from './host-spawner.js';
+import { LastWords } from './last-words.js';
 import { Service } from './service.js';
+import { Undertaker } from './undertaker.js';
 
 /** Roughly how much of an arena gets touched. A guess. */
 const TYPICAL_FOOTPRINT = 8 << 20;
@@ -32,6 +32,8 @@ export class Engine {
   private readonly collector: Collector;
   private readonly service: Service;
   private readonly crew: Crew;
+  private readonly undertaker: Undertaker;
+  private readonly lastWords: LastWords;
 
   constructor(options: RuntimeOptions, events: EngineEvents) {
     const { onFailure } = events;
@@ -43,19 +45,24 @@ export class Engine {
     this.service = new Service(arena, options, onFailure);
     this.crew = new Crew(arena, options, this.service, {
       onDelivery: (delivery) => courier.accept(delivery),
-      onDeath: (worker, cause) => this.recoverFrom(worker, cause),
+      onDeath: (...death) => this.recoverFrom(...death),
       onFailure,
     });
     const broker = new BrokerClient(arena, host, this.service.connect(host), () => this.service.start());
     const courier: Courier = new Courier(arena, host, broker, this.crew);
     this.spawner = new HostSpawner(arena, this.member, courier);
     this.collector = new Collector(arena, this.member, this.spawner, {
-      onPark: events.onPark,
+      onPark: (isQuiet) => {
+        if (isQuiet && this.undertaker.isSweepDue && this.crew.isComplete) this.undertaker.sweep();
+        events.onPark(isQuiet);
+      },
       onSettled: () => {
         this.crew.staff();
         events.onSettled();
       },
     });
+    this.undertaker = new Undertaker(this.spawner);
+    this.lastWords = new LastWords(arena.memory, () => (this.isQuiet ? this.crew.askForTurns() : []));
     this.spawner.wake = () => this.collector.wake();
   }
 
@@ -91,9 +98,16 @@ export class Engine {
 
   async stopThreads(isPatient: boolean): Promise<void> {
     this.beginClosing();
-    await Promise.all([this.crew.stop(isPatient), this.service.stop()]);
+    this.lastWords.forgo();
+    const lastWords = isPatient ? this.lastWords.hear() : undefined;
+    await Promise.all([this.crew.stop(isPatient, lastWords), this.service.stop()]);
+    this.undertaker.stop();
     if (this.poller !== 0) destroyPoller(this.poller);
     weigh(this.arena.memory.buffer, TYPICAL_FOOTPRINT);
+  }
+
+  private get isQuiet(): boolean {
+    return this.spawner.isIdle && areWorkersQuiet(this.arena);
   }
 
   private get poller(): number {
@@ -111,15 +125,10 @@ export class Engine {
     }
   }
 
-  private recoverFrom(worker: number, cause: unknown): void {
-    const { payloads } = this.spawner;
+  /** The worker has printed an uncaught exception itself. One that never started is reported if none ever does. */
+  private recoverFrom(worker: number, name: number, cause: unknown, wasReady: boolean): void {
     this.spawner.forgetLastRunner();
-    let isReported = false;
-    recover(this.member, worker, (task) => {
-      payloads.discard(task);
-      writeOutcome(this.member, payloads, task, Outcome.Crashed, cause, { label: '' });
-      isReported ||= this.member.table.spawner(task) !== worker;
-    });
-    if (!isReported) console.error(`Pilfer's worker ${worker} died and is being replaced:`, cause);
+    if (this.undertaker.bury(worker, name, cause) || !wasReady) return;
+    console.error(`Pilfer's worker ${worker} died and is being replaced:`, (cause as Error).message ?? cause);
   }
 }

@@ -35,7 +35,7 @@ async function build(key: number): Promise<Site> {
   const prepared = await prepare(await Reflect.apply(makeApp, new Context(scheduler.thread), app.boundArguments()));
   const args = [key, scheduler.thread];
   const park = ({ endpoint }: Socket) => {
-    endpoint.release();
+    endpoint.leave();
     dispatch(resume as unknown as TaskHandle, [endpoint.handle, origin, undefined], args, true);
   };
   return new Site(prepared, { ledger: new Ledger(buffer), address, origin, park });

@@ -95,6 +95,11 @@ export class Endpoint implements Driven {
 
   release(): void {
     release(this.handle);
+    this.leave();
+  }
+
+  /** Like `release`, for a caller that will release the handle itself. */
+  leave(): void {
     this.end(State.Moved);
   }
 

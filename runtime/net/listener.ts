@@ -93,7 +93,11 @@ export class Listener extends Resource implements AsyncIterable<Socket> {
     }
     const origin = options.onError === undefined ? NO_ORIGIN : originFor(options.onError, backendFor(task));
     this.endpoint.watchForClose();
-    startServing(handle, origin, task);
+    const stop = startServing(handle, origin, task);
+    this.endpoint.onEnd = () => {
+      keepAlive(this, false);
+      stop();
+    };
     this.isServing = true;
   }
 

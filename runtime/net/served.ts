@@ -1,20 +1,9 @@
-/**
- * How a connection reaches the task that serves it: as a few numbers after the task's other arguments, which cost a
- * fraction of what a handle does.
- */
-
 import { addon } from '../poller/addon.js';
 import { registerAdapter, type TaskFunction } from '../tasks/definition.js';
 import type { TaskHandle } from '../tasks/task-handle.js';
-import { type Description, Socket } from './socket.js';
-
-/** A native handle has 53 bits, and a small integer 30. */
-const LOW = 2 ** 30;
-const TRAILER = 5;
-
-export function servedArguments([handle, origin, unread]: Description, rest: readonly unknown[]): unknown[] {
-  return [...rest, rest.length, unread ?? 0, handle % LOW, Math.floor(handle / LOW), origin];
-}
+import { thisWorker } from '../this-worker.js';
+import { Socket } from './socket.js';
+import { handleIn, SERVED, TRAILER } from './trailer.js';
 
 const servedForms = new WeakMap<TaskHandle, TaskHandle>();
 
@@ -22,18 +11,20 @@ const servedForms = new WeakMap<TaskHandle, TaskHandle>();
 export function served(task: TaskHandle): TaskHandle {
   let form = servedForms.get(task);
   if (form === undefined) {
-    form = task.adaptedBy('served');
+    form = task.adaptedBy(SERVED);
     servedForms.set(task, form);
   }
   return form;
 }
 
 // The socket closes when its task ends. Nobody receives the result, so that is dropped.
-registerAdapter('served', (fn: TaskFunction) => {
+registerAdapter(SERVED, (fn: TaskFunction) => {
   return function (this: unknown, ...all: unknown[]) {
     const end = all.length - TRAILER;
-    const handle = (all[end + 2] as number) + (all[end + 3] as number) * LOW;
-    const socket = new Socket(addon().adopt(handle), all[end + 4] as number, (all[end + 1] || undefined) as Buffer);
+    const origin = all[end + 4] as number;
+    const socket = new Socket(addon().adopt(handleIn(all)), origin, (all[end + 1] || undefined) as Buffer);
+    // For whoever inherits the task, should its spawner die.
+    thisWorker.current?.spawner.payloads.mark(origin);
     // The runtime closed while it was waiting.
     if (socket.endpoint.handle < 0) return undefined;
     // Bound arguments come first.

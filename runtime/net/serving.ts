@@ -2,21 +2,24 @@
 
 import { NULL } from '../../scheduler/memory.js';
 import type { TaskId } from '../../scheduler/task-table.js';
+import { Global } from '../arena.js';
 import type { Backend } from '../backend.js';
 import { QueueFullError, RuntimeClosedError, WorkerCrashedError } from '../errors.js';
-import { addon, Flag, Result, Trigger } from '../poller/addon.js';
+import { addon, Result } from '../poller/addon.js';
 import { check, codeOf } from '../poller/system-error.js';
+import { roll } from '../roll.js';
 import { backendFor, currentBackend } from '../spawn.js';
-import type { Observer } from '../spawning/spawner.js';
+import type { Observer, Spawner } from '../spawning/spawner.js';
 import { internalTask } from '../tasks/task.js';
 import type { TaskHandle } from '../tasks/task-handle.js';
 import { thisWorker } from '../this-worker.js';
 import { acceptFrom, backOff } from './accepting.js';
 import { driver } from './driver.js';
 import { report } from './failures.js';
-import { served, servedArguments } from './served.js';
-import { release } from './shared-poller.js';
+import { served } from './served.js';
+import { armOnce, release } from './shared-poller.js';
 import type { Description } from './socket.js';
+import { servedArguments } from './trailer.js';
 
 /** Enough to spread the cost of a task, few enough that other work gets its turn. A guess. */
 const ACCEPTS_PER_TASK = 32;
@@ -28,14 +31,16 @@ function start(backend: Backend, handle: number, token: TaskId, waits: boolean):
     backend.spawner.member.release(token);
     return;
   }
-  const result = addon().arm(poller, handle, Flag.Readable, Trigger.Once, token);
+  const result = armOnce(poller, handle, token);
   if (result === Result.Stale) throw new RuntimeClosedError('The runtime or the listener has been closed');
   check(result, 'poll');
 }
 
-function spawnFor(handle: number, task: TaskHandle, args: unknown[], waits: boolean): Promise<unknown> {
-  const backend = backendFor(task);
-  return backend.spawnHeld(task, args, (token) => start(backend, handle, token, waits));
+/** A connection stays this thread's until its task exists, so that the thread's death cannot strand it. */
+function startConnection(backend: Backend, handle: number, token: TaskId, waits: boolean): void {
+  if (waits) backend.spawner.noteArming(handle);
+  release(handle);
+  start(backend, handle, token, waits);
 }
 
 let observed: { readonly origin: number; readonly observer: Observer } | undefined;
@@ -57,10 +62,12 @@ function dispatchLightly(task: TaskHandle, args: unknown[], handle: number, orig
   const token = worker?.hold(task, args, observerFor(origin)) ?? NULL;
   if (worker === undefined || token === NULL) return false;
   try {
-    start(currentBackend(), handle, token, waits);
+    startConnection(currentBackend(), handle, token, waits);
   } catch (error) {
     worker.spawner.withdraw(token);
     throw error;
+  } finally {
+    worker.spawner.noteArmed();
   }
   return true;
 }
@@ -71,7 +78,7 @@ function giveUp(handle: number, origin: number, error: unknown): void {
   if (!(error instanceof RuntimeClosedError)) report(origin, error);
 }
 
-/** Starts `task` on a released connection, now or when it is readable. */
+/** Starts `task` on a connection, now or when it is readable. */
 export function dispatch(task: TaskHandle, connection: Description, rest: unknown[], waits: boolean): void {
   const [handle, origin] = connection;
   try {
@@ -79,20 +86,51 @@ export function dispatch(task: TaskHandle, connection: Description, rest: unknow
     if (dispatchLightly(served(task), args, handle, origin, waits)) return;
     // A connection outlives the task that hands it on, so it is not cancelled with that task.
     const form = served(task).using({ isShielded: true });
-    spawnFor(handle, form, args, waits).catch(giveUp.bind(undefined, handle, origin));
+    const backend = backendFor(form);
+    backend
+      .spawnHeld(form, args, (token) => startConnection(backend, handle, token, waits))
+      .catch(giveUp.bind(undefined, handle, origin));
   } catch (error) {
     giveUp(handle, origin, error);
   }
 }
 
-/** The listener stays its creator's: workers only use its handle, which goes stale when it is closed. */
-export function startServing(listener: number, origin: number, task: TaskHandle, isFailing = false): void {
+function deathsIn({ arena }: Spawner): number {
+  return arena.memory.load(arena.global(Global.Deaths));
+}
+
+/**
+ * The listener stays its creator's: workers only use its handle, which goes stale when it is closed. Each task that
+ * accepts spawns the next, and a worker's death can break that chain, so every death ends it and starts another.
+ * Call the function returned once the listener has closed.
+ */
+export function startServing(listener: number, origin: number, task: TaskHandle): () => void {
+  const backend = backendFor(task);
+  let era = deathsIn(backend.spawner);
+  const restart = () => {
+    try {
+      if (deathsIn(backend.spawner) === era) return;
+      era = deathsIn(backend.spawner);
+      acceptWhenReadable(listener, origin, task, era, false);
+    } catch {
+      // The runtime is closing, and closes the listener.
+    }
+  };
+  acceptWhenReadable(listener, origin, task, era, false);
+  roll().subscribe(restart);
+  return () => roll().unsubscribe(restart);
+}
+
+function acceptWhenReadable(listener: number, origin: number, task: TaskHandle, era: number, isFailing: boolean): void {
   const accepting = acceptBatch.using({ isShielded: true, runtime: task.settings.runtime });
-  spawnFor(listener, accepting, [listener, origin, task, isFailing], true)
+  const backend = backendFor(task);
+  backend
+    .spawnHeld(accepting, [listener, origin, task, era, isFailing], (token) => start(backend, listener, token, true))
     .catch(async (error) => {
-      if (!(error instanceof QueueFullError || error instanceof WorkerCrashedError)) throw error;
+      if (error instanceof WorkerCrashedError) return;
+      if (!(error instanceof QueueFullError)) throw error;
       await backOff();
-      startServing(listener, origin, task, isFailing);
+      acceptWhenReadable(listener, origin, task, era, isFailing);
     })
     .catch((error) => giveUp(listener, origin, error));
 }
@@ -100,7 +138,7 @@ export function startServing(listener: number, origin: number, task: TaskHandle,
 /** A run of failures is reported once, at its start. */
 const acceptBatch = internalTask(
   'accept',
-  async (listener: number, origin: number, task: TaskHandle, wasFailing: boolean) => {
+  async (listener: number, origin: number, task: TaskHandle, era: number, wasFailing: boolean) => {
     let isFailing = false;
     try {
       // Before connections can take the last descriptors.
@@ -108,7 +146,6 @@ const acceptBatch = internalTask(
       for (let count = 0; count < ACCEPTS_PER_TASK; count++) {
         const handle = acceptFrom(listener);
         if (handle === undefined) break;
-        release(handle);
         dispatch(task, [handle, origin, undefined], [], false);
       }
     } catch (error) {
@@ -117,6 +154,6 @@ const acceptBatch = internalTask(
       isFailing = true;
       await backOff();
     }
-    startServing(listener, origin, task, isFailing);
+    if (deathsIn(currentBackend().spawner) === era) acceptWhenReadable(listener, origin, task, era, isFailing);
   },
 ).adaptedBy('accepting');

@@ -1,7 +1,7 @@
 /** The poller that all of a runtime's workers share, which holds the sockets that belong to none of them. */
 
 import type { TaskId } from '../../scheduler/task-table.js';
-import { addon } from '../poller/addon.js';
+import { addon, Flag, Trigger } from '../poller/addon.js';
 import { openPoller } from '../poller/backends.js';
 import { Watch } from '../poller/watch.js';
 
@@ -20,10 +20,21 @@ export function createPoller(backend: string | undefined): number {
   return openPoller(backend, true);
 }
 
-export function attachPoller(id: number, onReady: (task: TaskId) => void, onEvents: () => void): SharedPoller {
-  const watch = new Watch(id, (token) => onReady(token | 0), onEvents);
+/** `reports` is in shared memory, so that the tokens in it outlive the worker. */
+export function attachPoller(
+  id: number,
+  reports: Float64Array,
+  onReady: (task: TaskId) => void,
+  onEvents: () => void,
+): SharedPoller {
+  const watch = new Watch(id, (token) => onReady(token | 0), onEvents, reports);
   attached = id;
   return { poll: () => watch.collect(), watch: (isOn) => watch.set(isOn, false) };
+}
+
+/** Has `task` reported once the socket is readable or closed. Returns the addon's result. */
+export function armOnce(poller: number, handle: number, task: TaskId): number {
+  return addon().arm(poller, handle, Flag.Readable, Trigger.Once, task);
 }
 
 /** Gives up a socket, which outlives this thread. If a worker sends it and nobody takes it, it ends with the runtime. */

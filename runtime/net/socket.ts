@@ -175,7 +175,7 @@ export class Socket extends Resource implements AsyncIterable<Buffer> {
       throw coded(Error, 'ERR_SOCKET_BUSY', 'A socket cannot be handed off while a read is pending');
     }
     this.afterWrites(() => {
-      endpoint.release();
+      endpoint.leave();
       dispatch(task, this.description(), args, this.inbox.unread === undefined);
     });
     endpoint.state = State.Moved;

@@ -7,7 +7,7 @@ import { blame } from './blame.js';
 
 /** All of a range runs under one token, so cancelling that reaches the rest, however busy their threads are. */
 export function failRange(loop: Source, error: unknown, bounds: unknown[]): never {
-  if (!loop.cancelled) loop.onCancel(blame(error, 'itemRange', bounds));
+  if (!loop.cancelled) loop.cancelWhole(blame(error, 'itemRange', bounds));
   throw error;
 }
 

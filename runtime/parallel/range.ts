@@ -39,7 +39,7 @@ async function sweep(task: TaskHandle, share: number, lo: number, hi: number, pa
     if (end - from > smallest && !isSerial && (from === lo || !scheduler.hasLocalWork())) {
       const middle = from + Math.ceil((end - from) / 2);
       const offer = spawnHandle(sweeper.with({ priority: task.settings.priority }), [task, share, middle, end, packed]);
-      offer.catch((error) => loop.onCancel(error));
+      offer.catch((error) => loop.cancelWhole(error));
       offers.unshift(offer);
       end = middle;
     }

@@ -9,9 +9,16 @@ export class Watch {
   private readonly poller: number;
   private readonly watcher: number;
   private readonly onReport: (token: number, flags: Flag) => void;
-  private readonly reports = new Float64Array(2 * MAX_REPORTS);
+  private readonly reports: Float64Array;
 
-  constructor(poller: number, onReport: (token: number, flags: Flag) => void, onEvents: () => void) {
+  /** `reports` holds each token from when the poller gives it until `onReport` has returned. */
+  constructor(
+    poller: number,
+    onReport: (token: number, flags: Flag) => void,
+    onEvents: () => void,
+    reports: Float64Array = new Float64Array(2 * MAX_REPORTS),
+  ) {
+    this.reports = reports;
     this.poller = poller;
     this.onReport = onReport;
     const watcher = addon().createWatcher(poller, onEvents);
@@ -22,7 +29,10 @@ export class Watch {
   collect(): boolean {
     const { reports } = this;
     const count = addon().collect(this.poller, reports);
-    for (let index = 0; index < count; index++) this.onReport(reports[2 * index], reports[2 * index + 1] | 0);
+    for (let index = 0; index < count; index++) {
+      this.onReport(reports[2 * index], reports[2 * index + 1] | 0);
+      reports[2 * index] = 0;
+    }
     if (count === Result.Stale) addon().closeWatcher(this.watcher);
     return count !== Result.Stale;
   }

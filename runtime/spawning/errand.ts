@@ -1,4 +1,4 @@
-import { Phase, type TaskId } from '../../scheduler/task-table.js';
+import type { TaskId } from '../../scheduler/task-table.js';
 import type { Token } from '../cancel/token.js';
 import { hash } from '../tasks/definition.js';
 import type { Settings } from '../tasks/settings.js';
@@ -38,7 +38,8 @@ export class Errand {
   }
 
   dispatch(promise: Promise<unknown>): void {
-    const { strand, timeout, supervisor, isUnlimited } = this.settings;
+    const { strand, timeout, supervisor, isUnlimited, track } = this.settings;
+    if (track !== undefined) this.onEnd(track());
     if (supervisor !== undefined) supervisor.accepted++;
     if (isUnlimited) this.spawner.unlimited++;
     if (timeout !== undefined) this.token?.watchClock();
@@ -99,7 +100,6 @@ export class Errand {
   }
 
   private arm(arm: (task: TaskId) => void): void {
-    this.spawner.member.table.keepBack(this.id, Phase.Waiting);
     try {
       arm(this.id);
     } catch (error) {

@@ -21,6 +21,10 @@ export function sourcesFor(settings: Settings, ambient: Source | undefined): rea
   return settings.sources.length === 0 ? [ambient] : [ambient, ...settings.sources];
 }
 
+function isScope(source: Source): boolean {
+  return source.isScope;
+}
+
 /** Fills the record of any task but the simplest. */
 export class Packer {
   constructor(private readonly spawner: Spawner) {}
@@ -37,6 +41,8 @@ export class Packer {
     let errand: Errand | undefined;
     if (settings !== NO_SETTINGS || sources.length > 0) {
       errand = new Errand(this.spawner, id, settings);
+      if (settings.isShielded && !sources.some(isScope)) context |= ContextFlag.Shielded;
+      if (settings.strand !== undefined) context |= ContextFlag.Stranded;
       this.spawner.member.table.setHome(id, homeOf(settings, this.spawner.member.layout.regulars));
       if (sources.length > 0 || settings.timeout !== undefined) {
         const token = this.spawner.tokens.under(sources, settings.timeout, task.definition);
@@ -55,6 +61,7 @@ export class Packer {
   private encode(id: TaskId, task: TaskHandle, values: unknown[], known: Errand | undefined): Errand | undefined {
     const encoder = this.spawner.payloads.encoderFor(ANY_WORKER);
     let errand = known;
+    this.spawner.payloads.unmark(id);
     try {
       encoder.list(values);
       const { message } = encoder;

@@ -1,7 +1,7 @@
 import type { Member } from '../../scheduler/member.js';
-import { NULL } from '../../scheduler/memory.js';
+import { type Address, NULL } from '../../scheduler/memory.js';
 import { Phase, type TaskId } from '../../scheduler/task-table.js';
-import { type Arena, MAX_TASKS } from '../arena.js';
+import { type Arena, MAX_TASKS, PerThread } from '../arena.js';
 import { ambientSource } from '../cancel/ambient.js';
 import { Reasons } from '../cancel/reasons.js';
 import { Tokens } from '../cancel/tokens.js';
@@ -11,7 +11,7 @@ import { Catalog } from '../tasks/catalog.js';
 import type { Definition } from '../tasks/definition.js';
 import { notATask, TaskHandle } from '../tasks/task-handle.js';
 import { captureLocals } from '../tasks/task-local.js';
-import { Body, Outcome } from '../transport/body.js';
+import { Body, ContextFlag, Outcome } from '../transport/body.js';
 import { ANY_WORKER, type Courier } from '../transport/courier.js';
 import { dropResult } from '../transport/outcome.js';
 import { Payloads } from '../transport/payloads.js';
@@ -42,6 +42,8 @@ export class Spawner {
   wake: () => void = ignore;
   readonly member: Member;
   private readonly packer: Packer;
+  private readonly unarmed: Address;
+  private readonly arming: number;
   /** These three are indexed by ticket. `resolve` can reject as well, which saves keeping a second closure. */
   private readonly resolvers: (Observer | undefined)[] = [];
   private readonly tasks: (TaskHandle | undefined)[] = [];
@@ -57,6 +59,8 @@ export class Spawner {
     // A scope can free the last cell while the thread is parked, and only the pump reports that the thread is idle.
     this.tokens = new Tokens(member, new Reasons(arena, this.payloads.heap), () => this.wake());
     this.packer = new Packer(this);
+    this.unarmed = arena.of(member.thread, PerThread.Unarmed);
+    this.arming = arena.of(member.thread, PerThread.Arming) / 2;
   }
 
   /** Tasks that have not stopped, including cancelled ones. */
@@ -102,11 +106,11 @@ export class Spawner {
 
   /**
    * Fills a record that waits to be released, with no promise and outside any cancellation. Returns `NULL` unless the
-   * task is plain and its arguments are small integers.
+   * task is plain and its arguments are small integers. Call `noteArmed` once something is sure to release it.
    */
   hold(task: TaskHandle, args: unknown[], observer: Observer): TaskId {
     if (!task.isPlain || captureLocals() !== undefined) return NULL;
-    const { memory, pool, table } = this.member;
+    const { memory, pool } = this.member;
     const job = this.catalog.addressOf(task.definition);
     const id = pool.allocate();
     if (id === NULL) return NULL;
@@ -115,10 +119,25 @@ export class Spawner {
       return NULL;
     }
     memory.set(id + Body.Job, job);
-    memory.set(id + Body.Context, 0);
+    memory.set(id + Body.Context, ContextFlag.Shielded);
     this.resolvers[this.enrol(id, task)] = observer;
-    table.keepBack(id, Phase.Waiting);
+    this.keepWaiting(id);
     return id;
+  }
+
+  /** Should this thread die before `noteArmed`, the host releases the task, or arms the socket given to `noteArming`. */
+  keepWaiting(id: TaskId): void {
+    this.noteArming(0);
+    this.member.memory.set(this.unarmed, id);
+    this.member.table.keepBack(id, Phase.Waiting);
+  }
+
+  noteArming(handle: number): void {
+    this.arena.floats[this.arming] = handle;
+  }
+
+  noteArmed(): void {
+    this.member.memory.set(this.unarmed, NULL);
   }
 
   /** Settles some of the tasks that have finished on other threads. Returns whether there were any. */
@@ -189,9 +208,11 @@ export class Spawner {
   }
 
   /** Keeps an errand for a task that this thread did not spawn, but has inherited. */
-  inherit(errand: Errand): void {
+  inherit(errand: Errand, observer: Observer | undefined): void {
+    const ticket = this.member.table.ticket(errand.id);
     this.grow();
-    this.errands[this.member.table.ticket(errand.id)] = errand;
+    this.errands[ticket] = errand;
+    this.resolvers[ticket] = observer;
   }
 
   /** Rejects every outstanding task, for good. Returns their labels. */
@@ -250,8 +271,9 @@ export class Spawner {
   }
 
   private crashError(id: TaskId, cause: Error): Error {
-    const label = this.definitionOf(id)?.label;
-    return new WorkerCrashedError(`The worker running task ${label} died: ${cause?.message ?? cause}`, { cause });
+    const definition = this.definitionOf(id);
+    const task = definition === undefined ? 'a task' : `task ${definition.label}`;
+    return new WorkerCrashedError(`The worker running ${task} died: ${cause?.message ?? cause}`, { cause });
   }
 }
 

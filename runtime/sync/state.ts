@@ -24,6 +24,7 @@ const states = new WeakMap<SharedArrayBuffer, State>();
 const travelled = new Map<string, WeakRef<State>>();
 const departures = new FinalizationRegistry<string>((name) => isHeldHere(name) || travelled.delete(name));
 let serial = 0;
+let arrivals = 0;
 /** The memory that the constructor being called is to use instead of allocating. */
 let arriving: Memory | undefined;
 
@@ -33,6 +34,11 @@ export function nameOf(memory: Memory): string {
 
 export function isHeldHere(name: string): boolean {
   return travelled.get(name)?.deref() !== undefined;
+}
+
+/** How many times a primitive has reached this thread. */
+export function arrivalsHere(): number {
+  return arrivals;
 }
 
 export function makePermanent(buffer: SharedArrayBuffer): void {
@@ -118,6 +124,7 @@ export function registerPrimitive(kind: string, Class: new (size: number) => Pri
 }
 
 function noteArrival(memory: Memory): void {
+  arrivals++;
   memory.add(Header.Arrivals, 1);
   // A bound argument is described once and revived by every worker.
   for (let count = memory.load(Header.InTransit); count > 0; count = memory.load(Header.InTransit)) {

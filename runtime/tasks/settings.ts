@@ -52,6 +52,8 @@ export interface Settings extends Omit<TaskOptions, 'signal'> {
   readonly worker: number | undefined;
   /** It does not count towards `maxPending`. */
   readonly isUnlimited: boolean;
+  /** Called when the task is accepted. The function that it returns is called when the task has stopped. */
+  readonly track: (() => () => void) | undefined;
   /** Takes the place of queueing the task: it must see to it that some worker releases it. */
   readonly arm: ((task: TaskId) => void) | undefined;
 }
@@ -69,6 +71,7 @@ export const NO_SETTINGS: Settings = {
   supervisor: undefined,
   worker: undefined,
   isUnlimited: false,
+  track: undefined,
   arm: undefined,
 };
 
@@ -112,6 +115,7 @@ export function merge(settings: Settings, options: TaskOptions): Settings {
     supervisor: settings.supervisor,
     worker: settings.worker,
     isUnlimited: settings.isUnlimited,
+    track: settings.track,
     arm: settings.arm,
   };
 }

@@ -17,13 +17,19 @@ export const enum Body {
   InlineWords = TaskRecord.Words - Inline,
 }
 
-/** Records are aligned, so an address leaves these bits free. */
+/** Records are aligned, and below 2^28, so an address leaves these bits free. */
 export const enum ContextFlag {
   /** The last argument is a list of `Wrapper`s. */
   Wrapped = 1,
   /** The cell holds this task's own timeout. */
   Timed = 2,
-  All = Wrapped | Timed,
+  /** It outlives its spawner. */
+  Shielded = 1 << 28,
+  /** Its spawner holds a strand for it. */
+  Stranded = 1 << 29,
+  /** Its spawner has died. Set by the host. */
+  Orphaned = 1 << 30,
+  All = Wrapped | Timed | Shielded | Stranded | Orphaned,
 }
 
 export const enum Place {

@@ -1,5 +1,5 @@
 import type { MessagePort, TransferListItem } from 'node:worker_threads';
-import { type Arena, PerThread } from '../arena.js';
+import { type Arena, Global, PerThread } from '../arena.js';
 import { coded } from '../errors.js';
 import { weighAll } from './ballast.js';
 import type { Eviction, Lendable, Parcel, ToBroker } from './protocol.js';
@@ -13,7 +13,12 @@ export class BrokerClient {
   /** A reply holds nothing if the sender died and took it along. */
   private readonly replies: ReplyPort<Parcel | Lendable | undefined, Eviction>;
 
-  constructor(arena: Arena, thread: number, port: MessagePort, startService: () => void) {
+  constructor(
+    private readonly arena: Arena,
+    thread: number,
+    port: MessagePort,
+    startService: () => void,
+  ) {
     this.port = port;
     this.startService = startService;
     this.replies = new ReplyPort(port, arena.memory, arena.of(thread, PerThread.Replies), ({ key }) =>
@@ -30,6 +35,11 @@ export class BrokerClient {
   post(message: ToBroker, transfers?: TransferListItem[]): void {
     this.summon();
     this.port.postMessage(message, transfers);
+  }
+
+  /** What a dead worker has lent stands until its replacement calls this. */
+  endInheritedLoans(): void {
+    if (this.arena.memory.load(this.arena.global(Global.ServiceStarted)) !== 0) this.post({ kind: 'inherited' });
   }
 
   fetch(kind: 'collect', key: number): Parcel;

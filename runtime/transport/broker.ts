@@ -36,15 +36,29 @@ export class Broker {
   private connect(connection: Connection): void {
     this.connections.add(connection);
     connection.port.on('message', (message: ToBroker) => this.handle(connection, message));
-    connection.port.on('close', () => {
+  }
+
+  /** Connections are in the order that they were made, so these are all dead. */
+  private forgetPredecessors(heir: Connection): void {
+    for (const connection of this.connections) {
+      if (connection === heir) return;
+      if (connection.thread !== heir.thread) continue;
+      drain(connection.port, (message: ToBroker) => this.handle(connection, message));
       this.connections.delete(connection);
-      for (const key of this.loans.keys()) this.withdraw(key, connection.port);
-    });
+      for (const [key, loan] of this.loans) {
+        loan.borrowers.delete(connection.port);
+        this.withdraw(key, connection.port);
+      }
+    }
   }
 
   private handle(from: Connection, message: ToBroker): void {
     if (message.kind === 'blocking') {
       this.onBlocking(message.port);
+      return;
+    }
+    if (message.kind === 'inherited') {
+      this.forgetPredecessors(from);
       return;
     }
     const { key } = message;

@@ -3,7 +3,8 @@
  *
  * Payloads are short-lived and freed in roughly the order that they were made, so a thread takes a chunk of pages and
  * fills it from the front. Any thread may free a block, and the chunk goes back when its last block does. There is no
- * lock and no free list: a thread that dies in the middle of a call can strand a chunk, but never corrupt the heap.
+ * lock and no free list: a thread that dies in the middle of a call can strand a chunk until `strandedPages`
+ * finds it, but never corrupt the heap.
  */
 
 import { CacheLine } from '../../scheduler/layout.js';
@@ -22,6 +23,22 @@ const enum Chunk {
 /** A block is preceded by its chunk's address. */
 const BLOCK_HEADER = 1;
 const MIN_CHUNK_PAGES = 4;
+
+/** The page table's entries for pages that are taken and that no thread is filling. With no task left, they are lost. */
+export function strandedPages(arena: Arena): Address[] {
+  const { memory, pageTable, layout } = arena;
+  const taken = new Set<Address>();
+  for (let page = 0; page < HeapPages.Count; page++)
+    if (memory.get(pageTable + page) !== 0) taken.add(pageTable + page);
+  for (let thread = 0; thread < layout.threads; thread++) {
+    const chunk = memory.load(arena.of(thread, PerThread.Chunk));
+    if (chunk === NULL) continue;
+    const first = pageTable + (chunk - arena.pages) / HeapPages.Words;
+    const pages = Math.min(memory.get(chunk + Chunk.Pages), HeapPages.Count);
+    for (let page = 0; page < pages; page++) taken.delete(first + page);
+  }
+  return [...taken];
+}
 
 export class Heap {
   private readonly arena: Arena;

@@ -6,7 +6,7 @@ import { cloneError } from '../codec/refusal.js';
 import { unwrapPoolMove } from '../codec/transfer.js';
 import { needsNoCopy } from '../predicates.js';
 import type { Definition } from '../tasks/definition.js';
-import { Body, Outcome } from './body.js';
+import { Body, ContextFlag, Outcome } from './body.js';
 import { NO_KEYS, type Payloads } from './payloads.js';
 
 /** Writes how a task ended into its record. A value that cannot be sent becomes a failure that says so. */
@@ -63,6 +63,16 @@ function bareCopy(thrown: unknown): Error {
   } catch {
     return new Error('The task threw a value that cannot be read');
   }
+}
+
+/** Lets go of the arguments of a task that will never start. A spawner that is alive closes the sockets among them. */
+export function dropArguments({ memory }: Member, payloads: Payloads, id: TaskId): void {
+  try {
+    if (memory.load(id + Body.Context) & ContextFlag.Orphaned) dropResult(payloads.readArguments(id));
+  } catch {
+    // They were lost with the spawner.
+  }
+  payloads.discard(id);
 }
 
 /** Lets go of a result that nobody will receive. Sockets in it are closed, by being sent nowhere. */

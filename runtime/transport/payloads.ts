@@ -22,6 +22,9 @@ const LARGE_WORDS = LARGE_BYTES / 4;
 const MEDIUM_WORDS = (1 << 14) / 4;
 const MEDIUM_PAGES = HeapPages.Count / 8;
 
+/** No list begins with it. */
+const MARK = -2;
+
 export const NO_KEYS: readonly number[] = [];
 
 export function needsParcel(message: Message): boolean {
@@ -35,6 +38,7 @@ export class Payloads {
   private readonly block: Block;
   readonly heap: Heap;
   private readonly courier: Courier;
+  private lastRead: TaskId = NULL;
 
   constructor(arena: Arena, thread: number, courier: Courier) {
     this.memory = arena.memory;
@@ -66,6 +70,7 @@ export class Payloads {
   }
 
   readArguments(task: TaskId): unknown[] {
+    this.lastRead = task;
     if (!this.isInline(task)) return this.readParts(task, decodeList) as unknown[];
     const start = task + Body.Inline;
     return readIntegerList(this.block.words, start) ?? decodeList(this.block, start, NO_CARGO);
@@ -74,6 +79,31 @@ export class Payloads {
   readResult(task: TaskId): unknown {
     if (this.isInline(task)) return decodeValue(this.block, task + Body.Inline, NO_CARGO);
     return this.readParts(task, decodeValue);
+  }
+
+  /** The arguments of a task that has not finished, if they are a few small integers and it has left no mark. */
+  integersOf(task: TaskId): number[] | undefined {
+    const length = this.memory.get(task + Body.Inline);
+    return length > 0 && length < Body.InlineWords ? readIntegerList(this.block.words, task + Body.Inline) : undefined;
+  }
+
+  /** Leaves a whole number in the record of the task that is starting. A failure keeps it, as an error never fits there. */
+  mark(value: number): void {
+    const at = this.lastRead + Body.Inline;
+    this.memory.set(at, MARK);
+    this.memory.set(at + 1, value);
+    this.memory.set(at + 2, value / 2 ** 32);
+  }
+
+  markOn(task: TaskId): number | undefined {
+    const { memory } = this;
+    const at = task + Body.Inline;
+    return memory.get(at) === MARK ? (memory.get(at + 1) >>> 0) + memory.get(at + 2) * 2 ** 32 : undefined;
+  }
+
+  /** Call before writing arguments that may go elsewhere, so that the record keeps nothing of its last task's. */
+  unmark(task: TaskId): void {
+    this.memory.set(task + Body.Inline, 0);
   }
 
   /** Drops a payload unread. */

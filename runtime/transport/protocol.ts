@@ -21,6 +21,8 @@ export type Lendable = SharedArrayBuffer | Snapshot;
 
 export type ToBroker =
   | { readonly kind: 'blocking'; readonly port: MessagePort }
+  /** The tasks that the sender's dead predecessors spawned have all stopped. */
+  | { readonly kind: 'inherited' }
   | { readonly kind: 'deposit'; readonly key: number; readonly parcel: Parcel }
   | { readonly kind: 'lend'; readonly key: number; readonly item: Lendable }
   | { readonly kind: 'collect' | 'discard' | 'borrow' | 'withdraw'; readonly key: number };
@@ -43,6 +45,8 @@ export interface Delivery {
   readonly key: number;
   readonly parcel: Parcel;
 }
+
+export type ToWorker = Delivery | { readonly kind: 'turn' };
 
 export type ToHost =
   | { readonly kind: 'ready' | 'needsService' }

@@ -1,8 +1,14 @@
+import { NULL } from '../../scheduler/memory.js';
+import type { TaskId } from '../../scheduler/task-table.js';
 import { closeFrame, type Frame, openFrame } from '../cancel/ambient.js';
+import { Lifeline } from '../cancel/lifeline.js';
 import { Source } from '../cancel/source.js';
 import type { Token } from '../cancel/token.js';
 import type { Tokens } from '../cancel/tokens.js';
+import type { Spawner } from '../spawning/spawner.js';
+import { arrivalsHere } from '../sync/state.js';
 import type { TaskContext } from '../tasks/task.js';
+import { ContextFlag } from '../transport/body.js';
 
 /** `this` in a task. All those that nothing can cancel share one. */
 export class Context implements TaskContext {
@@ -20,11 +26,11 @@ export class Context implements TaskContext {
   }
 
   get cancelled(): boolean {
-    return this.#run?.token.cancelled ?? false;
+    return this.#run?.cause.cancelled ?? false;
   }
 
   throwIfCancelled(): void {
-    this.#run?.token.throwIfCancelled();
+    this.#run?.cause.throwIfCancelled();
   }
 }
 
@@ -32,41 +38,65 @@ export class Context implements TaskContext {
 export class CancellableRun implements Frame {
   source: Source | undefined = undefined;
   private own: Source | undefined = undefined;
+  private isRunning = false;
+  private readonly arrivals = arrivalsHere();
 
-  constructor(
+  /** `cause` is the lifeline, if there is one, and otherwise the token. */
+  private constructor(
     private readonly tokens: Tokens,
-    readonly token: Token,
+    readonly cause: Source,
+    private readonly token: Token | undefined,
+    private readonly lifeline: Lifeline | undefined,
     private readonly isTimed: boolean,
   ) {}
+
+  /** Gives nothing if nothing can cancel the task. `isStolen` if another worker spawned it. */
+  static of({ tokens, member }: Spawner, task: TaskId, flags: number, isStolen: boolean): CancellableRun | undefined {
+    const cell = flags & ~ContextFlag.All;
+    const token = cell === NULL ? undefined : tokens.enter(cell);
+    const mayBeCut = (flags & ContextFlag.Shielded) === 0 && (isStolen || (flags & ContextFlag.Orphaned) !== 0);
+    const lifeline = mayBeCut ? new Lifeline(member.memory, task, token) : undefined;
+    const cause = lifeline ?? token;
+    return cause && new CancellableRun(tokens, cause, token, lifeline, (flags & ContextFlag.Timed) !== 0);
+  }
 
   /** The task's own, since the token may outlive any number of tasks and would keep the listeners that they left. */
   get signal(): AbortSignal {
     if (this.own === undefined) {
       this.own = new Source();
-      if (this.source !== undefined) this.token.subscribe(this.own);
+      if (this.isRunning) this.cause.subscribe(this.own);
     }
-    if (this.token.cancelled) this.own.onCancel(this.token.reason);
+    if (this.cause.cancelled) this.own.onCancel(this.cause.reason);
     return this.own.signal;
   }
 
+  /**
+   * A frame slows all of the thread's promises, which a lifeline alone is not worth. But a task whose arguments held a
+   * channel or a lock could wait on it for ever.
+   */
   start(body: () => unknown): unknown {
-    if (this.isTimed) this.token.cell.startClock();
-    this.source = this.token;
+    this.isRunning = true;
+    if (this.token === undefined && arrivalsHere() === this.arrivals) return body();
+    if (this.isTimed) this.token?.cell.startClock();
+    this.source = this.cause;
     return openFrame(this, body);
   }
 
   /** The spawner has a timer too, but it may be blocked. */
   suspend(): void {
-    if (this.isTimed) this.token.watchClock();
+    if (this.isTimed) this.token?.watchClock();
+    this.lifeline?.watch();
   }
 
   /** Returns whether the task was cancelled, in which case nobody wants its result. */
   end(): boolean {
-    const { cancelled } = this.token;
-    if (this.isTimed) this.token.cell.stopClock();
+    const { cancelled } = this.cause;
+    this.isRunning = false;
+    if (this.isTimed) this.token?.cell.stopClock();
     if (this.source !== undefined) closeFrame(this);
-    if (this.own !== undefined && !cancelled) this.token.unsubscribe(this.own);
-    this.tokens.leave(this.token);
+    if (this.own !== undefined && !cancelled) this.cause.unsubscribe(this.own);
+    this.lifeline?.end();
+    if (this.token !== undefined) this.tokens.leave(this.token);
     return cancelled;
   }
 }

@@ -2,8 +2,10 @@ import { setTimeout } from 'node:timers';
 import { Backend, type CloseReport } from '../backend.js';
 import { throwIfCancelled, type WaitOptions } from '../cancel/wait.js';
 import { coded } from '../errors.js';
+import { Latch } from '../latch.js';
 import { type Metrics, readMetrics } from '../metrics.js';
 import type { Spawner } from '../spawning/spawner.js';
+import { TaskHandle } from '../tasks/task-handle.js';
 import type { Executor } from './executor.js';
 
 /**
@@ -28,10 +30,9 @@ export class Guest extends Backend {
   }
 
   spawn(task: unknown, args: unknown[]): Promise<unknown> {
-    const promise = this.executor.spawn(task, args);
-    if (this.standsForHost) return promise;
-    this.pending.add(promise);
-    return promise.finally(() => this.pending.delete(promise));
+    // A handler on the promise would hide its failure, and a promise derived from it would expose its cancellation.
+    const isTracked = !this.standsForHost && task instanceof TaskHandle;
+    return this.executor.spawn(isTracked ? task.using({ track: this.track }) : task, args);
   }
 
   async ready(): Promise<void> {}
@@ -47,13 +48,22 @@ export class Guest extends Backend {
 
   async close(timeout: number): Promise<CloseReport> {
     const expiry = new Promise((resolve) => timeout === Infinity || setTimeout(resolve, timeout));
-    await Promise.race([Promise.allSettled(this.pending), expiry]);
+    await Promise.race([Promise.all(this.pending), expiry]);
     return { abandoned: [] };
   }
 
   protected spawnUnlimited(task: unknown, args: unknown[]): Promise<unknown> {
     return this.spawn(task, args);
   }
+
+  private readonly track = (): (() => void) => {
+    const stopped = new Latch<void>();
+    this.pending.add(stopped.promise);
+    return () => {
+      this.pending.delete(stopped.promise);
+      stopped.resolve();
+    };
+  };
 }
 
 export function closeFromTask(): Error {

@@ -50,7 +50,7 @@ export class Network implements Poller {
     const id = this.arena.memory.load(this.arena.global(Global.Poller));
     if (id === 0 || this.retry !== undefined) return false;
     try {
-      this.poller = attachPoller(id, this.onReady, this.onEvents);
+      this.poller = attachPoller(id, this.arena.reportsOf(this.scheduler.thread), this.onReady, this.onEvents);
     } catch {
       // Another thread has loaded the addon, so this one can only be short of descriptors.
       this.retry = backOff().then(() => {

@@ -8,7 +8,7 @@ import type { TaskFunction } from '../tasks/definition.js';
 import type { TaskContext } from '../tasks/task.js';
 import { callWrapped, type Wrapper } from '../tasks/wrapper.js';
 import { Body, ContextFlag, Outcome } from '../transport/body.js';
-import { dropResult, writeOutcome } from '../transport/outcome.js';
+import { dropArguments, dropResult, writeOutcome } from '../transport/outcome.js';
 import { CancellableRun, Context } from './context.js';
 import type { Job } from './job.js';
 import type { Jobs } from './jobs.js';
@@ -81,9 +81,11 @@ export class Runner {
 
     scheduler.table.start(task, scheduler.thread);
     const flags = scheduler.memory.get(task + Body.Context);
-    const run = flags === 0 ? undefined : this.cancellableRun(flags);
-    if (run?.token.cancelled) {
-      spawner.payloads.discard(task);
+    const from = scheduler.table.spawner(task);
+    const isStolen = from !== scheduler.thread && from !== scheduler.layout.host;
+    const run = flags === 0 && !isStolen ? undefined : CancellableRun.of(spawner, task, flags, isStolen);
+    if (run?.cause.cancelled) {
+      dropArguments(scheduler, spawner.payloads, task);
       this.finish(task, job, run, Outcome.Threw, undefined);
       return true;
     }
@@ -96,11 +98,12 @@ export class Runner {
     let result: unknown;
     try {
       const args = spawner.payloads.readArguments(task);
-      result = flags === 0 ? call(job.fn, this.context, args) : this.callInContext(job.fn, args, flags, run);
+      const isBare = run === undefined && (flags & ContextFlag.Wrapped) === 0;
+      result = isBare ? call(job.fn, this.context, args) : this.callInContext(job.fn, args, flags, run);
       if (isThenable(result)) {
         this.suspend(task, job, run, result);
         this.isStarting = false;
-        return scheduler.table.spawner(task) === scheduler.thread;
+        return from === scheduler.thread;
       }
     } catch (error) {
       outcome = Outcome.Threw;
@@ -142,14 +145,6 @@ export class Runner {
     }
     this.newcomerCount = 0;
     return any;
-  }
-
-  private cancellableRun(flags: number): CancellableRun | undefined {
-    const cell = flags & ~ContextFlag.All;
-    const { tokens } = this.spawner;
-    return cell === NULL
-      ? undefined
-      : new CancellableRun(tokens, tokens.enter(cell), (flags & ContextFlag.Timed) !== 0);
   }
 
   private callInContext(fn: TaskFunction, args: unknown[], flags: number, run: CancellableRun | undefined): unknown {

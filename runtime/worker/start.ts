@@ -1,8 +1,10 @@
+import { setImmediate } from 'node:timers';
 import type { MessagePort } from 'node:worker_threads';
 import { Scheduler } from '../../scheduler/scheduler.js';
-import { Arena } from '../arena.js';
+import { Arena, PerThread } from '../arena.js';
 import { Counter } from '../metrics.js';
 import type { PolicySource } from '../policy.js';
+import { estateOf, roll, THIS_THREAD } from '../roll.js';
 import { adoptOrphans } from '../spawning/orphans.js';
 import { Spawner } from '../spawning/spawner.js';
 import { adoptDepotLine } from '../sync/depot/client.js';
@@ -11,7 +13,7 @@ import { thisWorker } from '../this-worker.js';
 import { BrokerClient } from '../transport/broker-client.js';
 import { Courier } from '../transport/courier.js';
 import { drain } from '../transport/drain.js';
-import type { ToHost } from '../transport/protocol.js';
+import type { ToHost, ToWorker } from '../transport/protocol.js';
 import { Executor } from './executor.js';
 import { loadPolicy } from './load-policy.js';
 import { Modules } from './modules.js';
@@ -47,6 +49,12 @@ export function prepareForTasks(
   adoptDepotLine(setup.depotLine);
   // Node's default would take the thread down, and with it tasks that have nothing to do with the rejection.
   process.on('unhandledRejection', (reason) => console.error(`Unhandled rejection on ${name}:`, reason));
+  // The tasks that reject because of it may be cancelled or be bystanders, and the program may end first.
+  process.on('uncaughtExceptionMonitor', (error) => {
+    // Node passes an exception to these listeners instead of ending the thread.
+    const isHandled = process.listenerCount('uncaughtException') > 0 || process.hasUncaughtExceptionCaptureCallback();
+    if (!isHandled) console.error(`Uncaught exception on ${name}:`, error);
+  });
   thisWorker.modules = modules;
 }
 
@@ -56,16 +64,22 @@ export function becomeWorker(setup: WorkerSetup): () => void {
   const tellHost = (message: ToHost) => hostPort.postMessage(message);
   const modules = new Modules(setup.fatalModules, tellHost);
   prepareForTasks(`worker ${index}`, setup, modules);
+  roll().enter(estateOf(THIS_THREAD));
 
   const arena = new Arena(setup.workers, setup.buffer);
+  const noteTurn = () => {
+    arena.memory.store(arena.of(index, PerThread.HasTurned), 1);
+    arena.memory.notify(arena.of(index, PerThread.HasTurned));
+  };
+  const handle = (message: ToWorker) => (message.kind === 'turn' ? setImmediate(noteTurn) : courier.accept(message));
   const broker = new BrokerClient(arena, index, setup.brokerPort, () => tellHost({ kind: 'needsService' }));
   const courier: Courier = new Courier(arena, index, broker, {
     reaches: (thread) => thread === arena.layout.host,
     send: (_, delivery) => hostPort.postMessage(delivery, delivery.parcel.transfers),
-    receive: () => drain(hostPort, courier.accept),
+    receive: () => drain(hostPort, handle),
   });
   // This listener also keeps the thread alive, which `Atomics.waitAsync` does not.
-  hostPort.on('message', courier.accept);
+  hostPort.on('message', handle);
   const scheduler = new Scheduler(arena.memory, arena.layout, index);
   const spawner = new Spawner(arena, scheduler, courier);
   if (setup.isReplacement) {

@@ -18,12 +18,12 @@ for (const [how, task, message] of [
   });
 }
 
-test('tasks queued behind a crash still run, once each', async (t) => {
+test('tasks queued behind a crash still run, once each, but not its children', async (t) => {
   const [runtime, ran] = [runtimeFor(t, 1), counter()];
   const crashed = t.throwsAsync(runtime.spawn(tasks.spawnThenExit, ran, 100), CRASHED);
   await Promise.all([crashed, ...times(100, () => runtime.spawn(tasks.signal, ran))]);
   await runtime.close();
-  t.is(ran[0], 200);
+  t.is(ran[0], 100);
 });
 
 test('a task suspended on the dead worker rejects too', async (t) => {

@@ -1,0 +1,69 @@
+import test from 'ava';
+import { connect, listen } from 'pilfer/net';
+import { ask, served } from '../net/helpers.js';
+import { countLines } from '../net/tasks.js';
+import { during } from '../poller/helpers.js';
+import { counter, countOf } from '../runtime/fixtures/rendezvous.js';
+import { echo, exit } from '../runtime/fixtures/tasks.js';
+import { runtimeFor } from '../runtime/helpers.js';
+import * as tasks from './tasks.js';
+
+const execArgv = ['--import', new URL('replaceable-addon.js', import.meta.url).href];
+const greeter = tasks.answer.bind({ text: 'Hello' });
+
+for (const [kind, task, reply] of [
+  ['plain', countLines, /^\d a$/],
+  ['bound', greeter, /^Hello a$/],
+]) {
+  test(`onError hears of a ${kind} task's crash, and of later failures of what its worker handed off`, async (t) => {
+    const [runtime, listener] = [runtimeFor(t, 1), await during(t, listen({ port: 0 }))];
+    let onError;
+    listener.serve(task.with({ runtime }), { onError: (error) => onError(error) });
+    const [first, second] = [await during(t, connect(listener.address)), await during(t, connect(listener.address))];
+    for (const client of [first, second]) t.regex(await ask(client, 'a'), reply);
+    const failureAfter = (client, line) =>
+      new Promise((resolve) => {
+        onError = resolve;
+        client.write(line);
+      });
+    t.is((await failureAfter(first, 'exit\n')).code, 'ERR_WORKER_CRASHED');
+    t.is((await failureAfter(second, 'fail\n')).message, 'As asked');
+    t.regex(await ask(await during(t, connect(listener.address)), 'a'), reply);
+    t.deepEqual(await runtime.close(), { abandoned: [] });
+  });
+}
+
+for (const name of ['collect', 'accept', 'release', 'adopt', 'arm']) {
+  for (const when of name === 'collect' ? ['after'] : ['before', 'after']) {
+    test(`a worker that dies just ${when} the addon's ${name} strands no connection and stops no server`, async (t) => {
+      const { runtime, dial } = await served(t, countLines, { workers: 1, execArgv });
+      const idle = await dial();
+      await ask(idle, 'a');
+      const calls = counter();
+      await runtime.onEachWorker(tasks.exitAtNativeCall, name, when, calls);
+      // Each is answered or closed.
+      const settle = (client) => ask(client, 'b').catch(({ code }) => t.regex(code, /ECONNRESET|EPIPE/));
+      await settle(idle);
+      await settle(await dial());
+      t.true(countOf(calls) > 0);
+      t.is(await ask(await dial(), 'c'), '1 c');
+      t.deepEqual(await runtime.close(), { abandoned: [] });
+    });
+  }
+}
+
+test('a server outlasts many deaths, and the runtime still closes', async (t) => {
+  const { runtime, dial } = await served(t, greeter, { workers: 2 });
+  for (let round = 0; round < 5; round++) {
+    await t.throwsAsync(runtime.spawn(exit));
+    t.is(await ask(await dial(), 'a'), 'Hello a');
+  }
+  t.deepEqual(await runtime.close(), { abandoned: [] });
+});
+
+test("a socket that was on its way to a dead worker's child is closed", async (t) => {
+  const listener = await during(t, listen({ port: 0 }));
+  const [client, socket] = await Promise.all([during(t, connect(listener.address)), listener.accept()]);
+  await t.throwsAsync(runtimeFor(t, 1).spawn(tasks.spawnThenExit, echo, socket));
+  t.is(await client.read(), null);
+});
