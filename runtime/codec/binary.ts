@@ -17,7 +17,8 @@ export function encodeView(message: Message, view: ArrayBufferView, moves: Moves
   const { byteLength } = view;
   const viewClass = VIEW_CLASSES.indexOf(className(view));
   const isShared = types.isSharedArrayBuffer(buffer);
-  if (!isShared && !movesBuffer(takeMark(buffer) ?? moves, buffer as ArrayBuffer, byteLength)) {
+  const isMoved = !isShared && movesBuffer(takeMark(buffer) ?? moves, buffer as ArrayBuffer, byteLength);
+  if (message.leavesProcess || !(isShared || isMoved)) {
     const bytes = bytesOf(buffer, byteOffset, byteLength);
     if (!goesApart(message, byteLength)) {
       message.head(Tag.ViewOfCopy, viewClass);
@@ -38,7 +39,7 @@ export function encodeView(message: Message, view: ArrayBufferView, moves: Moves
 }
 
 export function encodeBuffer(message: Message, buffer: ArrayBuffer, moves: Moves | undefined): void {
-  if (movesBuffer(moves, buffer, buffer.byteLength)) {
+  if (!message.leavesProcess && movesBuffer(moves, buffer, buffer.byteLength)) {
     move(message, buffer);
   } else if (buffer.resizable) {
     encodeLeaf(message, buffer);

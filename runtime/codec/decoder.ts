@@ -1,6 +1,6 @@
 import { deserialize } from 'node:v8';
 import { blankError, restoreField } from './error-fields.js';
-import { type Block, type Cargo, Head, NO_CARGO, Tag } from './format.js';
+import { type Block, type Cargo, FROM_ELSEWHERE, Head, NO_CARGO, Tag } from './format.js';
 import { reviveHandle } from './handles.js';
 import { VIEW_CLASSES } from './kinds.js';
 import { Reader } from './reader.js';
@@ -128,6 +128,7 @@ class Decoder extends Reader {
       case Tag.Attachment:
         return this.cargo.attachments[count];
       case Tag.Handle:
+        if (this.cargo === FROM_ELSEWHERE) throw new TypeError('A handle cannot come from another process');
         return reviveHandle(this.value() as string, this.value());
       default:
         return this.value();

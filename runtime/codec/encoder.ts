@@ -4,7 +4,7 @@ import { encodeBuffer, encodeLeaf, encodeView } from './binary.js';
 import { errorClass, errorKeys } from './error-fields.js';
 import { Tag } from './format.js';
 import { describe, type Handle } from './handles.js';
-import { className, Kind, kindOf } from './kinds.js';
+import { className, isTiedToProcess, Kind, kindOf } from './kinds.js';
 import { Message } from './message.js';
 import { Refusal, under } from './refusal.js';
 import { Seen } from './seen.js';
@@ -142,7 +142,8 @@ export class Encoder {
   private instance(value: object): void {
     const { message, moves } = this;
     const kind = kindOf(value);
-    if (kind === Kind.View) encodeView(message, value as ArrayBufferView, moves, this.seen);
+    if (message.leavesProcess && isTiedToProcess(kind, value)) this.refuse(value, whyTied(value));
+    else if (kind === Kind.View) encodeView(message, value as ArrayBufferView, moves, this.seen);
     else if (kind === Kind.Object) this.plain(value);
     else if (kind === Kind.Array) this.array(value as unknown[]);
     else if (kind === Kind.Date) this.tagged(Tag.Date, (value as Date).getTime());
@@ -204,6 +205,11 @@ export class Encoder {
     if (typeof value === 'object') this.message.head(Tag.StandIn, 0);
     this.message.string(show(value));
   }
+}
+
+function whyTied(value: object): string {
+  const what = ArrayBuffer.isView(value) ? 'shared array' : className(value).replace('TaskHandle', 'task');
+  return `a ${what} exists only in this process`;
 }
 
 function hasHoles(array: unknown[]): boolean {

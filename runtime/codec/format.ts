@@ -1,9 +1,12 @@
 /**
- * The encoded form of a value: a stream of 32-bit words that never outlives its process.
+ * The encoded form of a value: a stream of 32-bit words.
  *
  * A word with its low bit set is a 31-bit integer. Any other is a head: a `Tag` and a count, followed by what the tag
  * lists below. Objects are numbered in the order that they are met, for `Seen`.
  */
+
+/** Jobs in a queue outlive their process. Any change to what their words mean needs a new number. */
+export const FORMAT_VERSION = 1;
 
 export const enum Tag {
   Undefined,
@@ -85,6 +88,9 @@ export interface Cargo {
 }
 
 export const NO_CARGO: Cargo = { shared: [], attachments: [] };
+
+/** That of a message from another process, which must not name any of this one's tasks, sockets or locks. */
+export const FROM_ELSEWHERE: Cargo = { shared: [], attachments: [] };
 
 /** One float, and the same eight bytes as two words. */
 export const float = new Float64Array(1);

@@ -90,6 +90,12 @@ function classify(value: object, prototype: object): Kind {
   return survivesCloning(value) ? Kind.Cloneable : Kind.Unsupported;
 }
 
+/** Whether it can travel only as cargo or as a handle. */
+export function isTiedToProcess(kind: Kind, value: object): boolean {
+  if (kind === Kind.View) return types.isSharedArrayBuffer((value as ArrayBufferView).buffer);
+  return kind === Kind.Handle || kind === Kind.SharedArrayBuffer || kind === Kind.Cloneable || kind === Kind.Movable;
+}
+
 export function isNativePrototype(prototype: object): boolean {
   return Object.hasOwn(prototype, 'constructor') && String(prototype.constructor).endsWith('{ [native code] }');
 }

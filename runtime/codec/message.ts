@@ -13,6 +13,8 @@ export class Message extends Writer implements Cargo {
   hasCargo = false;
   /** Set by a sender for whom a port is no worse than shared memory, so that large bytes can be copied just once. */
   mayAttachBytes = false;
+  /** Set by a sender that can deliver only the words. What would move is copied, and other cargo is refused. */
+  leavesProcess = false;
 
   share(buffer: SharedArrayBuffer): void {
     this.hasCargo = true;
@@ -44,6 +46,7 @@ export class Message extends Writer implements Cargo {
   override reset(): void {
     super.reset();
     this.mayAttachBytes = false;
+    this.leavesProcess = false;
     if (this.movers.length > 0) this.movers = [];
     if (!this.hasCargo) return;
     this.shared = [];

@@ -22,15 +22,15 @@ function step(key: string): string {
 }
 
 /** The error that a user sees when the value called `root` could not be sent for a task. */
-export function cloneError(error: unknown, root: string, task: string): DataCloneError {
-  return unsendable(error, `Task ${task}: ${root}`);
+export function cloneError(error: unknown, root: string, task: string, to?: string): DataCloneError {
+  return unsendable(error, `Task ${task}: ${root}`, to);
 }
 
 /** The same for any value, given what to call it. */
-export function unsendable(error: unknown, name: string): DataCloneError {
+export function unsendable(error: unknown, name: string, to = 'another thread'): DataCloneError {
   if (error instanceof Refusal) {
-    return new DataCloneError(`${name}${error.path} cannot be sent to another thread: ${error.reason}`);
+    return new DataCloneError(`${name}${error.path} cannot be sent to ${to}: ${error.reason}`);
   }
   const reason = error instanceof Error ? error.message : 'reading it threw';
-  return new DataCloneError(`${name} cannot be sent to another thread: ${reason}`, { cause: error });
+  return new DataCloneError(`${name} cannot be sent to ${to}: ${reason}`, { cause: error });
 }
