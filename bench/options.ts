@@ -16,7 +16,7 @@ const USAGE = `Usage: npm run bench -- [options]
   -p, --peers a,b      ${Object.keys(peers).join(', ')}
                        Pilfer and the ideal always run, so "--peers pilfer" runs them alone
       --tuned          run a peer that has tuned settings only with those
-      --policies a,b   also run Pilfer under these policies
+      --policies a,b   also run Pilfer under these policies: presets, modules, or settings like steal=half+order=oldest
       --workers m,n    run everything with each number of workers (default: ${DEFAULT_WORKERS})
   -r, --rounds n       samples of each contender (default: 3)
   -q, --quick          one round, --tuned, of ${QUICK.join(', ')}

@@ -65,7 +65,7 @@ export const workloads: Record<string, Workload> = {
   'fib-listening': fibListening,
 };
 
-/** A cross-section that takes little over a minute. */
+/** A cross-section that takes under two minutes, and fills most of the report. */
 export const QUICK = [
   'noop',
   'object',
@@ -76,4 +76,5 @@ export const QUICK = [
   'matmul',
   'spawn-many',
   'ping-pong',
+  'mixed',
 ];

@@ -1,8 +1,10 @@
 import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { promisify } from 'node:util';
 import test from 'ava';
 import { readRun } from '../../dist/bench/run-file.js';
+import { runtimeOptions } from '../../dist/bench/settings.js';
 import { bench, fileFor, resultOf, runOf, script } from './helpers.js';
 
 test('a run skips missing toolchains, saves its results and compares them with earlier ones', async (t) => {
@@ -26,7 +28,8 @@ for (const [args, message] of [
   [['-p', 'constructor'], /Unknown peer "constructor"/],
   [['--workers', '1.5'], /--workers must be a positive integer, not "1.5"/],
   [['--workers', '1000'], /workers/],
-  [['--policies', 'nope'], /policy/],
+  [['--policies', 'nope'], /policy must be one of 'default'/],
+  [['--policies', 'steal=most'], /policy\.steal/],
   [['-r', '0'], /--rounds must be a positive integer/],
   [['--nope'], /Usage:/],
   [['--compare', 'no-such-file.json'], /Cannot read benchmark results from no-such-file.json: ENOENT/],
@@ -38,6 +41,22 @@ for (const [args, message] of [
     t.regex(stderr, message);
   });
 }
+
+test('a policy is a preset, a module or settings', (t) => {
+  const parsed = (text) => runtimeOptions(2, text).policy;
+  t.is(parsed('go'), 'go');
+  t.is(parsed('mine.js'), resolve('mine.js'));
+  t.deepEqual(parsed('steal=half+lifoSlot=3+stealsFirst=true'), { steal: 'half', lifoSlot: 3, stealsFirst: true });
+});
+
+test('a policy reaches the sample that is named after it, and no other', async (t) => {
+  const policy = fileFor(t, 'policy.mjs', `export default () => { throw new Error('the policy ran'); };`);
+  const { status, stdout, stderr } = await bench('-w', 'first-result', '-p', 'pilfer', '-r', '1', '--policies', policy);
+  t.is(status, 1);
+  t.regex(stderr, /the policy ran/);
+  t.regex(stdout, /skipped pilfer@.*policy\.mjs: its sample failed/);
+  t.regex(stdout, /^ {4}pilfer +\d/m);
+});
 
 test('a results file of another version or shape is refused, with the part at fault', (t) => {
   const run = runOf(resultOf('w', { pilfer: [1] }));
