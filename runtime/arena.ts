@@ -7,7 +7,7 @@
  * thread make room for more tasks without asking another.
  */
 
-import { CacheLine, Layout } from '../scheduler/layout.js';
+import { CacheLine, type Dimensions, Layout } from '../scheduler/layout.js';
 import { type Address, Memory } from '../scheduler/memory.js';
 import { Block } from './codec/format.js';
 
@@ -74,6 +74,10 @@ export const enum HeapPages {
   Words = 16384,
 }
 
+export function dimensionsFor(workers: number): Dimensions {
+  return { workers, hasSpare: workers < MAX_WORKERS, queueCapacity: QUEUE_CAPACITY, maxTasks: MAX_TASKS };
+}
+
 export class Arena {
   readonly layout: Layout;
   readonly memory: Memory;
@@ -84,12 +88,7 @@ export class Arena {
 
   /** The host allocates the buffer; other threads pass it in. */
   constructor(workers: number, existing?: SharedArrayBuffer) {
-    this.layout = new Layout({
-      workers,
-      hasSpare: workers < MAX_WORKERS,
-      queueCapacity: QUEUE_CAPACITY,
-      maxTasks: MAX_TASKS,
-    });
+    this.layout = new Layout(dimensionsFor(workers));
     this.pageTable = this.of(this.layout.threads, PerThread.Activity);
     this.pages = this.pageTable + HeapPages.Count;
     const buffer = existing ?? new SharedArrayBuffer((this.pages + HeapPages.Count * HeapPages.Words) * 4);

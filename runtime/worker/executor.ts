@@ -16,13 +16,8 @@ import { Pacer } from './pacer.js';
 import { Placement } from './placement.js';
 import { Runner } from './runner.js';
 import { Search } from './search.js';
+import { adaptStride, isClockDue, QUICK_STEP_MS } from './stride.js';
 import { Timesheet } from './timesheet.js';
-
-/** A step costs as much as a few tiny tasks, so while they stay tiny more and more are started in each. */
-const MAX_STRIDE = 128;
-const QUICK_STEP_MS = 0.1;
-/** A power of two. It bounds the delay to the event loop when a function turns slow without warning. */
-const TASKS_PER_CLOCK_READ = 16;
 
 interface Setup {
   readonly cpus: number;
@@ -104,7 +99,7 @@ export class Executor extends Pump {
     if (this.startedAt > 0) {
       const elapsed = now - this.startedAt;
       this.pacer.excuse(elapsed);
-      this.stride = anyWaiting || elapsed > QUICK_STEP_MS ? 1 : Math.min(MAX_STRIDE, this.stride * 2);
+      this.stride = anyWaiting ? 1 : adaptStride(this.stride, elapsed);
       this.startedAt = 0;
     }
 
@@ -141,7 +136,7 @@ export class Executor extends Pump {
       if (scheduler.poller !== undefined && this.placement.declines(task, job, this.now)) return;
       this.hasReacted = job.isReactive;
       if (!runner.start(task, job) || --left === 0 || job.isReactive) return;
-      const isUnproven = job !== previous || (left & (TASKS_PER_CLOCK_READ - 1)) === 0;
+      const isUnproven = job !== previous || isClockDue(left);
       if (isUnproven && performance.now() - this.now > QUICK_STEP_MS) return;
       task = scheduler.next();
       if (task === NULL) return;
