@@ -9,11 +9,8 @@ import { coded } from './errors.js';
 /** The build replaces this with a digest of the code. Copies that have the same one are one runtime. */
 export const BUILD = 'pilfer:%DIGEST%';
 
-/** A bundler that writes CommonJS leaves every `import.meta` empty. */
-export const isInCommonJsBundle = import.meta.url === undefined;
-
-/** The file that holds this code. */
-export const CODE_URL = isInCommonJsBundle ? pathToFileURL(__filename).href : import.meta.url;
+/** The file that holds this code. A bundler that writes CommonJS leaves `import.meta` empty. */
+export const CODE_URL = import.meta.url ?? pathToFileURL(__filename).href;
 
 let root: string | undefined;
 

@@ -6,7 +6,11 @@ import { show, wrongType } from '../validate.js';
 /** Tasks by the names that their jobs have. It may be a module's namespace: what is not a task is left out. */
 export type Tasks = Readonly<Record<string, unknown>>;
 
-/** The only tasks that a queue's jobs can name. */
+/**
+ * The only tasks that a queue's jobs can name.
+ *
+ * @internal
+ */
 export class Names {
   readonly tasks = new Map<string, TaskHandle>();
 

@@ -2,7 +2,6 @@
 
 import { isAbsolute } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { CODE_URL, isInCommonJsBundle } from '../copy.js';
 import { wrongType } from '../validate.js';
 import { type Callee, callSites, type Position, sourceLine } from './call-sites.js';
 import { isUnderVitest } from './vitest.js';
@@ -40,8 +39,7 @@ export class Place {
     // Node's `import.meta` has no prototype. A tool that turns a module into a script makes its own, or leaves it empty.
     const isImitation = isPlainObject(module);
     const isEmpty = isImitation && Object.keys(module).length === 0;
-    const script = isInCommonJsBundle ? CODE_URL : scriptPath(site);
-    const url = moduleUrl(isEmpty ? script : typeof module === 'string' ? module : module?.url);
+    const url = moduleUrl(isEmpty ? scriptPath(site) : typeof module === 'string' ? module : module?.url);
     if (url === undefined) throw wrongType(argument, 'import.meta or __filename', module);
 
     this.url = url;

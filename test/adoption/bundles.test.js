@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import ava from 'ava';
 import { build } from 'esbuild';
-import { Project, TOUR } from './helpers.js';
+import { NETWORK, Project, TOUR } from './helpers.js';
 
 const test = ava.serial;
 
@@ -24,7 +24,7 @@ for (const [kind, options] of [
     const project = new Project(t).install();
     await bundle(project, ['main.ts', 'network.ts'], options);
     t.deepEqual(await project.json('--enable-source-maps', 'out/main.js'), TOUR);
-    t.is(await project.node('out/network.js'), 'echo\n');
+    t.is(await project.node('out/network.js'), NETWORK);
   });
 }
 

@@ -26,12 +26,12 @@ export const TOUR = {
   thrownAt: 'tasks.ts:21',
 };
 
-/** What the outer test runner and package manager tell their children is nothing that a user's shell would have. */
-const env = Object.fromEntries(
-  Object.entries(process.env).filter(
-    ([name]) => !/^(npm_(?!config_(registry|cache|userconfig|nodedir)$)|NODE_TEST_|PILFER_)/.test(name),
-  ),
-);
+/** What `app/network.ts` prints. */
+export const NETWORK = 'echo\nhttp\n';
+
+/** What the outer `npm run` and test runner tell their children, and a user's shell would not. */
+const INHERITED = /^(npm_(package|lifecycle|config_(local_prefix|loglevel|ignore_scripts))|NODE_TEST_|PILFER_)/;
+const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !INHERITED.test(name)));
 
 /** A folder outside the checkout that holds `app/`. Its path has a space, a non-ASCII letter and signs that URLs escape. */
 export class Project {

@@ -1,5 +1,5 @@
 import ava from 'ava';
-import { inCheckout, Project, TOUR } from './helpers.js';
+import { inCheckout, NETWORK, Project, TOUR } from './helpers.js';
 
 const test = ava.serial;
 const TSX = inCheckout('node_modules/tsx/dist/cli.mjs');
@@ -19,7 +19,9 @@ if (process.features.typescript) {
 
 for (const type of ['module', 'commonjs']) {
   test(`TypeScript runs under the tsx command, in a package of type ${type}`, async (t) => {
-    t.deepEqual(await new Project(t, { type }).install().json(TSX, 'main.ts'), TOUR);
+    const project = new Project(t, { type }).install();
+    t.deepEqual(await project.json(TSX, 'main.ts'), TOUR);
+    t.is(await project.node(TSX, 'network.ts'), NETWORK);
   });
 }
 
