@@ -87,7 +87,7 @@ export function latencyCharts(entries: Entry[]): Element[] {
         width: 480,
         height: 300,
         x: { type: 'point', tickFormat: (percent) => `p${percent}`, label: null },
-        y: { type: 'log', grid: true, nice: true, label: unit },
+        y: { type: 'log', grid: true, inset: 8, label: unit },
       },
     })),
   );
@@ -125,7 +125,7 @@ export function scalingCharts(entries: Entry[]): Element[] {
     const options: Plot.PlotOptions = {
       width: 240,
       height: 210,
-      marginRight: 48,
+      marginRight: 56,
       x: { ticks, tickFormat: digits, label: 'workers' },
       y: { zero: true, grid: true, ticks: 4, label: 'speed-up' },
       marks: [
