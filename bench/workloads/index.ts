@@ -15,6 +15,7 @@ import { bulk, connections, handOff, tcp } from './tcp.js';
 import { idleMemory, idleSpeed } from './tcp-idle.js';
 import { besideSpin } from './tcp-spin.js';
 import { chainedSpawn, pingPong, spawnMany, yieldMany } from './tokio-four.js';
+import { transpile } from './transpile.js';
 import { fib, nqueens, skynet, utsT1, utsT3 } from './trees.js';
 
 export const workloads: Record<string, Workload> = {
@@ -40,6 +41,7 @@ export const workloads: Record<string, Workload> = {
   'io-then-cpu-clustered': clustered,
   'io-then-cpu-scattered': scattered,
   coarse,
+  transpile,
   'parallel-map': parallelMap,
   'parallel-range-small': parallelRange(800, 600),
   'parallel-range-large': parallelRange(2400, 1800),
