@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { setImmediate as turn } from 'node:timers/promises';
 import { connect, listen } from 'pilfer/net';
 import { connectedPair, during } from '../poller/helpers.js';
@@ -38,4 +39,10 @@ export async function served(t, task, { workers = 2, address = { port: 0 }, ...o
   const listener = await during(t, listen(address));
   const failure = new Promise((onError) => listener.serve(task.with({ runtime }), { onError }));
   return { runtime, listener, failure, dial: () => during(t, connect(listener.address)) };
+}
+
+/** A key and its certificate, in one text. */
+export function selfSigned() {
+  const args = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost -keyout -';
+  return execFileSync('openssl', args.split(' '), { stdio: 'pipe' });
 }

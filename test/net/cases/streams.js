@@ -1,17 +1,10 @@
-import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { buffer, text } from 'node:stream/consumers';
 import { connect, TLSSocket } from 'node:tls';
 import { isWine } from '../../platform.js';
 import { connectedPair } from '../../poller/helpers.js';
-import { FLOOD_BYTES, isPending, narrowPair, readAll } from '../helpers.js';
-
-/** A key and its certificate, in one text. */
-function selfSigned() {
-  const args = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost -keyout -';
-  return execFileSync('openssl', args.split(' '), { stdio: 'pipe' });
-}
+import { FLOOD_BYTES, isPending, narrowPair, readAll, selfSigned } from '../helpers.js';
 
 export function streams(test) {
   // There is no openssl under Wine.

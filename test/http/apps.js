@@ -1,0 +1,82 @@
+import { createServer } from 'node:http';
+import { spawn, task } from 'pilfer';
+import { Log, mirror, note, noted } from './mirror.js';
+
+export const mirrored = task(import.meta, mirror);
+
+/** Keeps its thread, as a long computation would, until the gate opens. */
+export const block = task(import.meta, function (log) {
+  note(log, Log.Started);
+  Atomics.wait(log, Log.Gate, 0);
+  return this.workerId;
+});
+
+export const whoAmI = task(import.meta, function () {
+  return this.workerId;
+});
+
+/** Every reply is the id of the worker that gave it. */
+export const plain = task(import.meta, function (log) {
+  const reply = (response) => response.end(`${this.workerId}`);
+  const routes = {
+    '/': reply,
+    '/block': (response) => reply(response, block.fn.call(this, log)),
+    '/offload': (response) => spawn(block, log).then((id) => response.end(`${id}`)),
+    '/wait'(response) {
+      note(log, Log.Started);
+      noted(log, Log.Gate).then(() => reply(response));
+    },
+    '/throw'(response) {
+      response.setHeader('X-Half-Done', '1');
+      throw Object.assign(new Error('thrown'), { code: 'E_MINE' });
+    },
+    '/reject': async () => Promise.reject(new Error('rejected')),
+    '/late'(response) {
+      response.write('begun');
+      throw new Error('late');
+    },
+    '/parse': (response) => response.req.resume().on('end', () => JSON.parse('{')),
+    '/exit': () => process.exit(3),
+  };
+  const server = createServer((request, response) => routes[request.url](response));
+  return server.on('close', () => note(log, Log.Closed));
+});
+
+export const express = task(import.meta, async () => {
+  const { default: express } = await import('express');
+  return express()
+    .use(express.json())
+    .get('/users/:id', (request, response) => response.json({ id: request.params.id, ip: request.ip }))
+    .post('/echo', (request, response) => response.json(request.body));
+});
+
+export const fastify = task(import.meta, async (log) => {
+  const { fastify } = await import('fastify');
+  return fastify()
+    .register(async (app) => {
+      app.addHook('onRequest', async (request, reply) =>
+        request.headers['x-deny'] ? reply.code(401).send() : undefined,
+      );
+      app.addHook('onSend', async (_, reply) => void reply.header('x-hooked', 'yes'));
+      app.get('/users/:id', async (request) => ({ id: request.params.id, ip: request.ip }));
+      app.post('/echo', async (request) => request.body);
+    })
+    .addHook('onClose', async () => note(log, Log.Closed));
+});
+
+export const hono = task(import.meta, async () => {
+  const { Hono } = await import('hono');
+  const { getRequestListener } = await import('@hono/node-server');
+  const { getConnInfo } = await import('@hono/node-server/conninfo');
+  const app = new Hono()
+    .get('/users/:id', (c) => c.json({ id: c.req.param('id'), ip: getConnInfo(c).remote.address }))
+    .post('/echo', async (c) => c.json(await c.req.json()));
+  return getRequestListener(app.fetch);
+});
+
+export const notAnApp = task(import.meta, () => ({ fetch() {} }));
+export const listening = task(import.meta, () => createServer().listen(0));
+export const failing = task(import.meta, function () {
+  if (this.workerId === 1) throw new RangeError('no database');
+  return () => {};
+});
