@@ -3,7 +3,8 @@ import { connect } from 'pilfer/net';
 import { Log, note, noted } from './mirror.js';
 
 async function echoLines(socket) {
-  for (let line = await socket.readUntil('\n'); line !== null; line = await socket.readUntil('\n')) await socket.write(line);
+  for (let line = await socket.readUntil('\n'); line !== null; line = await socket.readUntil('\n'))
+    await socket.write(line);
 }
 
 export const echo = task(import.meta, echoLines);
