@@ -14,6 +14,8 @@ export class Job {
   /** Absent until the module has loaded. If that fails, a function that throws the reason. */
   fn: TaskFunction | undefined;
   isLoading = false;
+  /** Set once one of its tasks has got as far as waiting. */
+  isWarm = false;
   /** How much computing a task still has to do once it has suspended; see `Pacer`. */
   costMs = UNKNOWN_COST_MS;
 

@@ -22,6 +22,7 @@ import type { TaskId } from '../../scheduler/task-table.js';
 import { type Arena, Global, PerThread } from '../arena.js';
 import { Drain, Stage } from './drain.js';
 import type { Job } from './job.js';
+import type { Runner } from './runner.js';
 
 /** All guesses. How long help lasts: for a backlog, and for a handler that computes, which is likely to again. */
 const HELP_MS = 50;
@@ -52,7 +53,7 @@ export class Placement {
   constructor(
     private readonly arena: Arena,
     private readonly scheduler: Scheduler,
-    private readonly runner: { readonly charges: number },
+    private readonly runner: Pick<Runner, 'charges' | 'lastFinished'>,
     private readonly pacer: { readonly isOpen: boolean },
     wake: () => void,
   ) {
@@ -108,7 +109,10 @@ export class Placement {
     return true;
   }
 
-  onLongRun({ isReactive, reputation }: Job, ms: number, now: number): void {
+  onLongRun(job: Job, ms: number, now: number): void {
+    // A first start loads and compiles code, and a task that then waits for good could never make up for that.
+    if (!job.isWarm && this.runner.lastFinished !== job) return;
+    const { isReactive, reputation } = job;
     reputation.debit(ms);
     if (!isReactive && reputation.isLong) this.memory.set(this.arena.global(Global.HasLongTasks), 1);
     if (isReactive && ms > STALL_MS) this.callForHelp(now, LONG_HELP_MS);

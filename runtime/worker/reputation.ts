@@ -7,6 +7,7 @@ export const LONG_MS = 3;
 
 /** Guesses. A good name survives being descheduled, and a function that is long one time in hundreds has a bad one. */
 const BEST = 256;
+const BAD = -128;
 const WORST = -1024;
 const PENALTY_PER_MS = 16;
 
@@ -25,13 +26,13 @@ export class Reputation {
       arena.global(Global.Reputations) + ((hash(`${locator.url} ${name} ${locator.adapter}`) >>> 8) % REPUTATIONS);
   }
 
-  /** A function that has never finished is neither. */
+  /** A function that has never finished is neither this nor long. */
   get isQuick(): boolean {
     return this.memory.get(this.address) > 0;
   }
 
   get isLong(): boolean {
-    return this.memory.get(this.address) < 0;
+    return this.memory.get(this.address) < BAD;
   }
 
   credit(): void {

@@ -122,6 +122,7 @@ export class Runner {
     if (this.spare.length < MAX_SPARE_SUSPENSIONS) this.spare.push(suspension);
     if (suspension.isCharge) this.charges--;
     suspension.isCharge = false;
+    job.isWarm = true;
     this.lastRun ??= job;
     this.waiting--;
     this.spawner.counters.add(Counter.Suspended, -1);
@@ -137,6 +138,7 @@ export class Runner {
       if (suspension.task === NULL) continue;
       const { isReactive, reputation } = suspension.job;
       const { isLong } = reputation;
+      suspension.job.isWarm = true;
       suspension.isCharge = isReactive || !isLong;
       if (suspension.isCharge) this.charges++;
       // Pacing requests that only wait would cap how many a server has in flight.
