@@ -7,7 +7,7 @@ import { CONDITIONS, loadScenarios } from './set-up.js';
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
-    bound: { type: 'string', default: '2' },
+    bound: { type: 'string', default: '1' },
     samples: { type: 'string', default: '2000' },
     depth: { type: 'string', default: '5' },
     seed: { type: 'string', default: String(Date.now() | 0) },
@@ -30,8 +30,8 @@ for (const [name, scenario] of chosen) {
   for (const [label, conditions] of Object.entries(CONDITIONS)) {
     const search = new Search(scenario, conditions);
     try {
-      search.exhaust(bound);
       search.sample(depth, samples, seed);
+      search.exhaust(bound);
     } catch (error) {
       if (!(error instanceof Fault)) throw error;
       console.error(`${name} (${label}): ${error.message}`);

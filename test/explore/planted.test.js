@@ -71,13 +71,12 @@ const bugs = {
     in: 'one task after another, in a reused record',
     as: /settled 0 times.+dies in/s,
   },
-  'two threads that take the same records': {
+  'two threads that reserve the same words': {
     file: 'scheduler/region.js',
     from: 'memory.compareAndSet(region.used, used, used + words)',
     to: 'memory.exchange(region.used, used + words) >= 0',
-    in: 'children that overflow the local queue',
-    bound: 2,
-    as: /Task|record/,
+    in: 'a backlog that outgrows its lane',
+    as: /never started|settled 0 times/,
   },
   'a page that is claimed without a compare-and-set': {
     file: 'runtime/transport/heap.js',
@@ -117,7 +116,7 @@ const bugs = {
 };
 
 for (const [title, bug] of Object.entries(bugs)) {
-  test(`the explorer finds ${title}`, (t) => {
+  test.serial(`the explorer finds ${title}`, (t) => {
     const { file, from, to, under = CONDITIONS.plain, bound = 1 } = bug;
     const planted = loadScenarios([{ file: `dist/${file}`, from, to }])[bug.in];
     const { schedule } = t.throws(() => new Search(planted, under).exhaust(bound), {

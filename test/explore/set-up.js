@@ -49,7 +49,7 @@ const STAND_INS = {
   'dist/runtime/net/shared-poller.js': { attachPoller: (...args) => current.world.attachPoller(...args) },
   'dist/runtime/tasks/task-local.js': { isolate: (fn) => fn },
   'dist/runtime/transport/outcome.js': { writeOutcome: (_, payloads, ...args) => payloads.writeOutcome(...args) },
-  'dist/runtime/worker/context.js': { Context: class {} },
+  'dist/runtime/worker/context.js': { Context: class {}, CancellableRun: { of() {} } },
 };
 
 /**

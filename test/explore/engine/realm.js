@@ -63,10 +63,14 @@ export class Realm {
     if (!modules.has(path)) {
       const { evaluate, resolve } = this.#factory(path);
       modules.set(path, {});
-      const load = (name) => this.load(resolve(name), isFresh ? afresh : undefined, fresh);
-      evaluate(modules.get(path), (name) => lazily(() => load(name)));
+      evaluate(modules.get(path), (name) => this.#import(resolve(name), isFresh ? afresh : undefined, fresh));
     }
     return modules.get(path);
+  }
+
+  #import(path, afresh, fresh) {
+    const loaded = this.#standIns.get(path) ?? (afresh?.test(path) ? fresh : this.#modules).get(path);
+    return loaded ?? lazily(() => this.load(path, afresh, fresh));
   }
 
   #factory(path) {
@@ -74,9 +78,10 @@ export class Realm {
       const filename = fileURLToPath(new URL(path, ROOT));
       const source = this.#edits.reduce((text, edit) => edited(path, text, edit), readFileSync(filename, 'utf8'));
       const body = compileFunction(transpile(source), [...Object.keys(globals), 'exports', 'require'], { filename });
+      const paths = {};
       this.#factories.set(path, {
         evaluate: body.bind(undefined, ...Object.values(globals)),
-        resolve: (name) => (name.startsWith('.') ? posix.join(path, '..', name) : name),
+        resolve: (name) => (paths[name] ??= name.startsWith('.') ? posix.join(path, '..', name) : name),
       });
     }
     return this.#factories.get(path);

@@ -2,11 +2,12 @@ import assert from 'node:assert/strict';
 import { current } from '../engine/thread.js';
 import { excusing, IMPATIENT, party } from './party.js';
 
-const turn = () => new Promise((resolve) => setImmediate(resolve));
+/** Unless the schedule says otherwise, a timer fires only when every thread is waiting. */
+const pause = () => new Promise((resolve) => setTimeout(resolve, 1));
 const isCrash = ({ code }) => code === 'ERR_WORKER_CRASHED' && current.world.threads.some(({ isDead }) => isDead);
 
 /**
- * Threads that each make their requests at once, and hold what they get for a turn of the event loop. A request is how
+ * Threads that each make their requests at once, and hold what they get for a while. A request is how
  * many of the `total` permits it takes, and the options to wait with. `acquire` makes one.
  */
 function contending({ make, acquire, total, areMortal = true }, requestsByThread) {
@@ -25,7 +26,7 @@ function contending({ make, acquire, total, areMortal = true }, requestsByThread
         assert.ok(living.reduce((sum, each) => sum + each.permits, 0) <= total, 'Too many permits are held');
         return holding;
       });
-      await turn();
+      await pause();
       current.note(() => held.delete(holding));
       guard.release();
     }

@@ -165,7 +165,7 @@ class Rig {
     }
     memory.words[this.arena.global(Global.Poller)] = Number(hasPoller);
     if (!hasPoller) memory.words[layout.thread(workers) + ThreadBlock.Status] = Status.Vacant;
-    world.attachPoller = (_, onReady, onEvents) => this.attachPoller(onReady, onEvents);
+    world.attachPoller = (_id, _reports, onReady, onEvents) => this.attachPoller(onReady, onEvents);
   }
 
   hire(worker, isReplacement) {

@@ -4,7 +4,7 @@ const nothing = () => {};
 const spawnEach = (context, names, options) =>
   Promise.all([...names].map((name) => context.spawn(name, nothing, options)));
 
-/** A worker that dies between an event and its release is outside the scheduler's care, so none does here. */
+/** The events that a dead worker had collected are the `Undertaker`'s to find, and it is not simulated. */
 const SERVER = { workers: 2, hasPoller: true, isMortal: false };
 const serve = (host, name, body) =>
   host.spawn(name, body, { kind: 'served', onHeld: (task) => host.becomeReadable(task) });
