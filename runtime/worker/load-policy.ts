@@ -2,16 +2,11 @@ import type { Scheduler } from '../../scheduler/scheduler.js';
 import { exportedPolicy, guarded, type PolicySource } from '../policy.js';
 import { load } from './loaders/index.js';
 
-interface Setup {
-  readonly policy: PolicySource;
-  readonly isReplacement: boolean;
-}
-
 /**
- * Calls `begin` once the scheduler follows the policy. A module that fails keeps a runtime from starting, but a worker
- * that joins later has tasks waiting for it, and goes on by default.
+ * Calls `begin` once the scheduler follows the policy. A module that fails keeps the worker from starting, except for
+ * the spare, whose failures the host takes for a passing shortage.
  */
-export function loadPolicy(scheduler: Scheduler, { policy, isReplacement }: Setup, begin: () => void): void {
+export function loadPolicy(scheduler: Scheduler, policy: PolicySource, begin: () => void): void {
   if (typeof policy !== 'string') {
     scheduler.follow(() => policy);
     begin();
@@ -25,6 +20,6 @@ export function loadPolicy(scheduler: Scheduler, { policy, isReplacement }: Setu
       throw error;
     });
   const following = load(policy).then((module) => scheduler.follow(guarded(exportedPolicy(policy, module), report)));
-  const isLate = isReplacement || scheduler.thread >= scheduler.layout.regulars;
-  (isLate ? following.catch(report) : following).then(begin, die);
+  const isSpare = scheduler.thread >= scheduler.layout.regulars;
+  (isSpare ? following.catch(report) : following).then(begin, die);
 }

@@ -93,5 +93,5 @@ export function becomeWorker(setup: WorkerSetup): () => void {
     executor.wake();
     tellHost({ kind: 'ready' });
   };
-  return () => loadPolicy(scheduler, setup, begin);
+  return () => loadPolicy(scheduler, setup.policy, begin);
 }

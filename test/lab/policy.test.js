@@ -62,12 +62,17 @@ test.serial('a choice that fails is reported once by each worker, and loses no t
 });
 
 for (const [what, policy, expected] of [
-  ['is missing', policyIn('absent'), { code: 'ERR_MODULE_NOT_FOUND' }],
-  ['exports no policy', fixture('rendezvous.js'), { code: 'ERR_INVALID_ARG_VALUE', message: /default export/ }],
-  ['misspells a choice', policyIn('misspelt'), { code: 'ERR_INVALID_ARG_VALUE', message: /victims is not an option/ }],
+  ['is missing', policyIn('absent'), /^ERR_MODULE_NOT_FOUND .+absent.js/],
+  ['exports no policy', fixture('rendezvous.js'), /^ERR_INVALID_ARG_VALUE .+default export/],
+  ['misspells a choice', policyIn('misspelt'), /^ERR_INVALID_ARG_VALUE .+victims is not an option/],
 ]) {
   test.serial(`spawns reject with the reason if the policy's module ${what}`, async (t) => {
-    await t.throwsAsync(runtimeFor(t, 1, { policy }).spawn(tasks.echo), { any: true, ...expected });
+    const { stdout } = await program(async (policy) => {
+      await new Runtime({ workers: 1, policy })
+        .spawn(tasks.echo)
+        .catch(({ code, message }) => console.log(code, message));
+    }, policy);
+    t.regex(stdout, expected);
   });
 }
 
