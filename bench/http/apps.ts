@@ -16,7 +16,7 @@ function plain(offload: Offload): RequestListener {
 }
 
 export const apps = {
-  plain: async (offload: Offload) => createServer(plain(offload)),
+  plain: async (offload: Offload) => createServer({ keepAliveTimeout: 60_000 }, plain(offload)),
   async express() {
     const { default: express } = await import('express');
     return createServer(express().get('/', (_request, response) => void response.send(BODY)));

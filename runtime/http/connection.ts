@@ -41,6 +41,8 @@ export class Connection extends SocketStream {
   begun = 0;
   /** The handle under which the socket was left in the poller, while it is away. */
   parkedAs = -1;
+  /** Set by `Away`. */
+  isStale = false;
   /** Set by `node:http`, and cleared by it at an upgrade. */
   parser: Parser | null = null;
   private answered = 0;
@@ -99,7 +101,8 @@ export class Connection extends SocketStream {
       this.response === null &&
       this.parser !== null &&
       this.begun === this.answered &&
-      this.lastRequest?.complete === true &&
+      this.begun > 0 &&
+      this.lastRequest?.complete !== false &&
       this.readableFlowing === true &&
       this.readableLength + this.writableLength === 0 &&
       this.readable &&
@@ -110,6 +113,7 @@ export class Connection extends SocketStream {
   leave(): Socket {
     const socket = this.takeSocket() as Socket;
     this.parkedAs = socket.endpoint.handle;
+    this.lastRequest = undefined;
     this.endTask?.();
     return socket;
   }

@@ -5,15 +5,13 @@ import { Latch } from '../latch.js';
 import type { Address } from '../net/address.js';
 import { report } from '../net/failures.js';
 import type { Socket } from '../net/socket.js';
-import { MAX_SOCKETS } from '../poller/addon.js';
 import type { Prepared } from './app.js';
+import { Away } from './away.js';
 import { Connection, type Host } from './connection.js';
 import { guard } from './guard.js';
 import { type Ledger, Waits } from './ledger.js';
 import { familyOf } from './socket-stream.js';
 
-/** For one to two of these after a request, a worker keeps the stream and the parser in case the next comes to it too. */
-const MEMORY_MS = 1000;
 /** While closing, how often to look for TLS connections that have become idle. */
 const CLOSING_MS = 20;
 const ADDRESS_FIELDS = [
@@ -45,10 +43,7 @@ export class Site implements Host {
   private readonly server: Server;
   /** Every connection that has a stream here. */
   private readonly connections = new Set<Connection>();
-  /** Those whose sockets are in the poller, by slot: since the last sweep, and before it. */
-  private recent = new Map<number, Connection>();
-  private older = new Map<number, Connection>();
-  private sweeper: NodeJS.Timeout | undefined = undefined;
+  private readonly away = new Away();
   /** Those that have come since the event loop last turned. */
   private readonly arrivals: Connection[] = [];
   private closing: Promise<void> | undefined = undefined;
@@ -81,20 +76,15 @@ export class Site implements Host {
     return undefined;
   }
 
-  /** Takes a connection that has become readable. `wasHere` if it was this worker that left it in the poller. */
-  resume(socket: Socket, wasHere: boolean): Promise<void> | undefined {
-    const known = this.recall(socket.endpoint.handle % MAX_SOCKETS);
-    if (!wasHere) known?.forget();
-    return this.admit(known?.destroyed ? undefined : known, socket, read(socket));
+  /** Takes a connection that has become readable. */
+  resume(socket: Socket): Promise<void> | undefined {
+    return this.admit(this.away.take(socket.endpoint.handle), socket, read(socket));
   }
 
   onIdle(connection: Connection): void {
     if (!this.allowsMoves) return;
     const socket = connection.leave();
-    const slot = socket.endpoint.handle % MAX_SOCKETS;
-    this.recall(slot)?.forget();
-    this.recent.set(slot, connection);
-    this.sweeper ??= setInterval(() => this.sweep(), MEMORY_MS).unref();
+    this.away.add(connection);
     if (!this.park(socket, Waits.ForNextRequest, connection.timeout)) connection.destroy();
   }
 
@@ -141,21 +131,6 @@ export class Site implements Host {
     if (isEntered) this.setup.park(socket);
     else socket.close();
     return isEntered;
-  }
-
-  private recall(slot: number): Connection | undefined {
-    const shelf = this.recent.has(slot) ? this.recent : this.older;
-    const connection = shelf.get(slot);
-    if (connection !== undefined) shelf.delete(slot);
-    return connection;
-  }
-
-  private sweep(): void {
-    for (const connection of this.older.values()) connection.forget();
-    [this.older, this.recent] = [this.recent, new Map()];
-    if (this.older.size > 0) return;
-    clearInterval(this.sweeper);
-    this.sweeper = undefined;
   }
 
   private async finish(): Promise<void> {

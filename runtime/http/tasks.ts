@@ -33,10 +33,9 @@ async function build(key: number): Promise<Site> {
   const [app, buffer, address, origin] = boundValues(spawner.payloads.loans.borrow(key) as Snapshot) as unknown as Plan;
   const makeApp = await modules.find(app.definition);
   const prepared = await prepare(await Reflect.apply(makeApp, new Context(scheduler.thread), app.boundArguments()));
-  const args = [key, scheduler.thread];
   const park = ({ endpoint }: Socket) => {
     endpoint.leave();
-    dispatch(resume as unknown as TaskHandle, [endpoint.handle, origin, undefined], args, true);
+    dispatch(resume as unknown as TaskHandle, [endpoint.handle, origin, undefined], [key], true);
   };
   return new Site(prepared, { ledger: new Ledger(buffer), address, origin, park });
 }
@@ -63,10 +62,10 @@ export const open = task(import.meta, async function httpConnection(key: number,
   await (await siteFor(key))?.open(socket);
 });
 
-const resume = task(import.meta, function httpRequest(socket: Socket, key: number, parkedBy: number) {
+const resume = task(import.meta, function httpRequest(socket: Socket, key: number) {
   const site = siteFor(key);
-  if (site instanceof Site) return site.resume(socket, parkedBy === this.workerId);
-  return site?.then((built) => built.resume(socket, false));
+  if (site instanceof Site) return site.resume(socket);
+  return site?.then((built) => built.resume(socket));
 });
 
 export const stop = task(import.meta, async function stopHttpApp(key: number, timeout: number): Promise<void> {

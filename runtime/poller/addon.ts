@@ -55,7 +55,7 @@ export interface Addon {
   address(handle: number, ofPeer: boolean): string | number;
   /** Starts a move. If nobody adopts the socket, it closes with the poller `keeper`, unless that is 0. */
   release(handle: number, keeper: number): number;
-  /** Finishes a move. Returns a new handle, and makes the old one stale. */
+  /** Finishes a move. Returns the handle of the next generation, and makes the old one stale. */
   adopt(handle: number): number;
   close(handle: number): number;
 
