@@ -1,6 +1,8 @@
 // The calls that are the same on every system.
 #include "io.h"
 
+#include <algorithm>
+
 namespace pilfer::io {
 namespace {
 
@@ -49,6 +51,10 @@ int bind(Socket& socket, const Address& address) {
 
 int listen(Socket& socket, int backlog) {
   socket.isListening = true;
+#ifdef _WIN32
+  // Windows may hold a backlog to 200 unless it is negated, as SOMAXCONN_HINT does.
+  if (backlog > 200) backlog = -std::min(backlog, 65535);
+#endif
   return checked(::listen(socket.fd, backlog));
 }
 

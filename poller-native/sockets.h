@@ -27,9 +27,11 @@ namespace pilfer {
 #ifdef _WIN32
 using Descriptor = SOCKET;
 
-// Windows says "aborted" of a connection that POSIX calls reset.
-inline int failure(int error) { return error == WSAECONNABORTED ? UV_ECONNRESET : uv_translate_sys_error(error); }
-inline int lastFailure() { return failure(WSAGetLastError()); }
+inline int lastFailure() {
+  const int error = WSAGetLastError();
+  // Windows has three words for a connection that POSIX calls reset.
+  return error == WSAECONNABORTED || error == WSAENETRESET ? UV_ECONNRESET : uv_translate_sys_error(error);
+}
 #else
 using Descriptor = int;
 
