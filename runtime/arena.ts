@@ -1,7 +1,7 @@
 /**
  * A runtime's shared memory: the scheduler's words, then the runtime's own.
  *
- *     scheduler | globals | one block per thread | page table | heap pages
+ *     scheduler | globals | one block per thread | page table | heap pages | observations
  *
  * It is a single buffer of about a gibibyte, of which only the pages that get touched cost memory. That lets any
  * thread make room for more tasks without asking another.
@@ -10,6 +10,7 @@
 import { CacheLine, type Dimensions, Layout } from '../scheduler/layout.js';
 import { type Address, Memory } from '../scheduler/memory.js';
 import { Block } from './codec/format.js';
+import { ObserveLayout } from './observe/layout.js';
 
 export const MAX_TASKS = 2 ** 23;
 /** The spare included. */
@@ -39,8 +40,11 @@ export const enum Global {
   HasLongTasks,
   /** Set by the host while it has no tasks of its own and needs to hear about the workers'. */
   HostWatching = Poller + CacheLine.Words,
+  /** `Observed` bits, which are read for every task, and the `stallThreshold`. Written by the host. */
+  Observed = HostWatching + CacheLine.Words,
+  StallMs,
   /** Written by any worker; see `Reputation`. */
-  Reputations = HostWatching + CacheLine.Words,
+  Reputations = Observed + CacheLine.Words,
   Words = Reputations + REPUTATIONS,
 }
 
@@ -85,13 +89,15 @@ export class Arena {
   readonly floats: Float64Array;
   readonly pageTable: Address;
   readonly pages: Address;
+  readonly observe: ObserveLayout;
 
   /** The host allocates the buffer; other threads pass it in. */
   constructor(workers: number, existing?: SharedArrayBuffer) {
     this.layout = new Layout(dimensionsFor(workers));
     this.pageTable = this.of(this.layout.threads, PerThread.Activity);
     this.pages = this.pageTable + HeapPages.Count;
-    const buffer = existing ?? new SharedArrayBuffer((this.pages + HeapPages.Count * HeapPages.Words) * 4);
+    this.observe = new ObserveLayout(this.layout, this.pages + HeapPages.Count * HeapPages.Words);
+    const buffer = existing ?? new SharedArrayBuffer(this.observe.end * 4);
     this.memory = new Memory(buffer);
     this.block = new Block(buffer);
     this.floats = new Float64Array(buffer);

@@ -8,6 +8,8 @@ export type { WaitOptions } from './cancel/wait.js';
 export { transfer } from './codec/transfer.js';
 export { DataCloneError, QueueFullError, RuntimeClosedError, TimeoutError, WorkerCrashedError } from './errors.js';
 export type { Metrics, WorkerMetrics } from './metrics.js';
+export type { Histogram } from './observe/histogram.js';
+export type { CrashMessage, StallMessage } from './observe/monitor.js';
 export type { BlockingOptions, CloseOptions, RuntimeOptions } from './options.js';
 export * from './parallel/index.js';
 export { Runtime } from './runtime.js';

@@ -3,6 +3,8 @@ import { Stealer } from '../scheduler/local-queue.js';
 import { SharedQueue } from '../scheduler/shared-queue.js';
 import { TaskTable } from '../scheduler/task-table.js';
 import { type Arena, PerThread } from './arena.js';
+import { emptyHistogram, type Histogram, readHistogram } from './observe/histogram.js';
+import { PerWorker } from './observe/layout.js';
 
 export interface WorkerMetrics {
   tasksRun: number;
@@ -25,6 +27,10 @@ export interface Metrics {
   /** By a signal, a timeout, a scope, or a `close` that gave up on them. */
   cancelled: number;
   globalQueueDepth: number;
+  /** From a task's spawn, or from when its socket was found ready, to its start. */
+  queueWait: Histogram;
+  /** From a task's start to its end, with the time that it spent at an `await`. */
+  runTime: Histogram;
   workers: WorkerMetrics[];
 }
 
@@ -83,6 +89,8 @@ export function emptyMetrics(workers: number): Metrics {
     failed: 0,
     cancelled: 0,
     globalQueueDepth: 0,
+    queueWait: emptyHistogram(),
+    runTime: emptyHistogram(),
     workers: Array.from({ length: workers }, idle),
   };
 }
@@ -103,6 +111,8 @@ export function readMetrics(arena: Arena): Metrics {
     failed,
     cancelled,
     globalQueueDepth: queues.reduce((sum, queue) => sum + new SharedQueue(memory, layout, queue).length, 0),
+    queueWait: readHistogram(arena, PerWorker.QueueWait),
+    runTime: readHistogram(arena, PerWorker.RunTime),
     workers: threads.slice(0, arena.staff).map((counters, worker) => ({
       tasksRun: counters.get(Counter.TasksRun),
       steals: counters.get(Counter.Steals),

@@ -17,6 +17,10 @@ export interface RuntimeOptions {
   readonly policy?: PolicyOption | undefined;
   /** The network poller's back end, one of `backends()` in `pilfer/poller`. Default: the platform's best. */
   readonly poller?: (typeof POLLERS)[number] | undefined;
+  /** A file to write a Chrome trace to, for Perfetto. It is created, or emptied, when the runtime starts. */
+  readonly trace?: string | undefined;
+  /** Milliseconds for which a task may keep its worker before `pilfer:worker:stall` reports it. Default: 100. */
+  readonly stallThreshold?: number | undefined;
   /** The pool behind `spawnBlocking`. */
   readonly blocking?: BlockingOptions | undefined;
   /** Copied to every thread that runs tasks, as the `workerData` of `node:worker_threads`, Piscina and tinypool. */
@@ -60,6 +64,10 @@ const RUNTIME: Checks<RuntimeOptions> = {
   maxPending: (name, value) => value === Infinity || checkNumber(name, value, 1, Number.MAX_SAFE_INTEGER, true),
   policy: (name, value) => sourceOf(value, name),
   poller: (name, value) => checkOneOf(name, value, POLLERS),
+  trace(name, value) {
+    if (typeof value !== 'string' || value === '') throw wrongType(name, 'the path of a file', value);
+  },
+  stallThreshold: (name, value) => checkNumber(name, value, 1, MAX_TIMER_MS, true),
   blocking: (name, value) => checkOptions(name, value, BLOCKING),
   resourceLimits: (name, value) => checkOptions(name, value, RESOURCE_LIMITS),
   workerData(name, value) {

@@ -123,7 +123,7 @@ export class Runtime implements AsyncDisposable {
     const worker = thisWorker.current;
     if (worker === undefined && thisWorker.modules !== undefined) throw spawnFromBlocking();
     if (this.#backend === undefined) checkNotBareBundle();
-    this.#backend ??= worker === undefined ? new Host(this.options) : new Guest(worker, this.#standsForHost);
+    this.#backend ??= worker === undefined ? new Host(this, this.options) : new Guest(worker, this.#standsForHost);
     return this.#backend;
   }
 }

@@ -69,7 +69,9 @@ export class Collector extends Pump {
     return Status.Napping;
   }
 
-  protected onWake(): void {}
+  protected onWake(): void {
+    this.spawner.sampler.review(this.now);
+  }
 
   private readonly endNap = (): void => {
     this.isNapping = false;

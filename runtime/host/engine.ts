@@ -4,7 +4,9 @@ import { areWorkersQuiet } from '../activity.js';
 import { Arena, Global } from '../arena.js';
 import { type Metrics, readMetrics } from '../metrics.js';
 import { destroyPoller, drainPoller } from '../net/shared-poller.js';
+import { Monitor } from '../observe/monitor.js';
 import { type RuntimeOptions, workerCount } from '../options.js';
+import type { Runtime } from '../runtime.js';
 import { weigh } from '../transport/ballast.js';
 import { Body } from '../transport/body.js';
 import { BrokerClient } from '../transport/broker-client.js';
@@ -34,14 +36,16 @@ export class Engine {
   private readonly crew: Crew;
   private readonly undertaker: Undertaker;
   private readonly lastWords: LastWords;
+  private readonly monitor: Monitor;
 
-  constructor(options: RuntimeOptions, events: EngineEvents) {
+  constructor(runtime: Runtime, options: RuntimeOptions, events: EngineEvents) {
     const { onFailure } = events;
     const arena = new Arena(workerCount(options));
     const { host } = arena.layout;
     this.arena = arena;
     this.member = new Member(arena.memory, arena.layout, host);
     if (arena.layout.workers > arena.layout.regulars) this.member.parking.vacate(arena.layout.regulars);
+    this.monitor = new Monitor(arena, this.member, runtime, options);
     this.service = new Service(arena, options, onFailure);
     this.crew = new Crew(arena, options, this.service, {
       onDelivery: (delivery) => courier.accept(delivery),
@@ -54,6 +58,7 @@ export class Engine {
     this.collector = new Collector(arena, this.member, this.spawner, {
       onPark: (isQuiet) => {
         if (isQuiet && this.undertaker.isSweepDue && this.crew.isComplete) this.undertaker.sweep();
+        this.monitor.watchdog.onPark(isQuiet);
         events.onPark(isQuiet);
       },
       onSettled: () => {
@@ -75,6 +80,7 @@ export class Engine {
 
   spawn(task: unknown, args: unknown[]): Promise<unknown> {
     this.collector.wake();
+    this.monitor.watchdog.onSpawn();
     return this.spawner.spawn(task, args);
   }
 
@@ -97,6 +103,7 @@ export class Engine {
   }
 
   async stopThreads(isPatient: boolean): Promise<void> {
+    this.monitor.stop();
     this.beginClosing();
     this.lastWords.forgo();
     const lastWords = isPatient ? this.lastWords.hear() : undefined;
@@ -127,6 +134,7 @@ export class Engine {
 
   /** The worker has printed an uncaught exception itself. One that never started is reported if none ever does. */
   private recoverFrom(worker: number, name: number, cause: unknown, wasReady: boolean): void {
+    this.monitor.onCrash(worker, cause);
     this.spawner.forgetLastRunner();
     if (this.undertaker.bury(worker, name, cause) || !wasReady) return;
     console.error(`Pilfer's worker ${worker} died and is being replaced:`, (cause as Error).message ?? cause);

@@ -6,6 +6,7 @@ import { RuntimeClosedError } from '../errors.js';
 import { Latch } from '../latch.js';
 import type { Metrics } from '../metrics.js';
 import type { RuntimeOptions } from '../options.js';
+import type { Runtime } from '../runtime.js';
 import type { Spawner } from '../spawning/spawner.js';
 import type { TaskHandle } from '../tasks/task-handle.js';
 import { disposeWorkerLocals } from '../worker-local.js';
@@ -31,9 +32,9 @@ export class Host extends Backend {
   private readonly stopped = new Latch<Remains>();
   private isClosing = false;
 
-  constructor(options: RuntimeOptions) {
+  constructor(runtime: Runtime, options: RuntimeOptions) {
     super();
-    const engine = new Engine(options, {
+    const engine = new Engine(runtime, options, {
       onSettled: () => this.admission?.admitWaiters(),
       onPark: (isQuiet) => this.onPark(isQuiet),
       onFailure: (cause) => this.stop(() => cause),

@@ -3,7 +3,7 @@ import { Phase, type TaskId } from '../../scheduler/task-table.js';
 import { Counter } from '../metrics.js';
 import { report } from '../net/failures.js';
 import { NO_SETTINGS } from '../tasks/settings.js';
-import { Body, ContextFlag, Outcome } from '../transport/body.js';
+import { Body, ContextFlag, cellIn, Outcome } from '../transport/body.js';
 import { dropResult } from '../transport/outcome.js';
 import { Errand } from './errand.js';
 import type { Observer, Spawner } from './spawner.js';
@@ -20,7 +20,7 @@ export function adoptOrphans(spawner: Spawner): void {
   for (const id of orphans) {
     const errand = new Errand(spawner, id, NO_SETTINGS);
     const flags = member.memory.load(id + Body.Context);
-    const cell = flags & ~ContextFlag.All;
+    const cell = cellIn(flags);
     if (cell !== NULL) errand.runUnder(tokens.at(cell));
     errand.onEnd(onEnd);
     if (flags & ContextFlag.Shielded) shielded++;

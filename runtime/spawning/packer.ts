@@ -5,7 +5,7 @@ import { cloneError } from '../codec/refusal.js';
 import { NO_SETTINGS, type Settings } from '../tasks/settings.js';
 import type { TaskHandle } from '../tasks/task-handle.js';
 import type { Wrapper } from '../tasks/wrapper.js';
-import { Body, ContextFlag } from '../transport/body.js';
+import { Body, ContextFlag, contextFor } from '../transport/body.js';
 import { ANY_WORKER } from '../transport/courier.js';
 import { NO_KEYS, needsParcel } from '../transport/payloads.js';
 import { Errand, homeOf } from './errand.js';
@@ -47,7 +47,7 @@ export class Packer {
       if (sources.length > 0 || settings.timeout !== undefined) {
         const token = this.spawner.tokens.under(sources, settings.timeout, task.definition);
         errand.runUnder(token);
-        context |= token.cell.address | (settings.timeout === undefined ? 0 : ContextFlag.Timed);
+        context |= contextFor(token.cell.address) | (settings.timeout === undefined ? 0 : ContextFlag.Timed);
       }
     }
     this.spawner.member.memory.set(id + Body.Context, context);

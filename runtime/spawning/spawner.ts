@@ -7,6 +7,7 @@ import { Reasons } from '../cancel/reasons.js';
 import { Tokens } from '../cancel/tokens.js';
 import { QueueFullError, WorkerCrashedError } from '../errors.js';
 import { Counter, Counters } from '../metrics.js';
+import { Sampler } from '../observe/sampler.js';
 import { Catalog } from '../tasks/catalog.js';
 import type { Definition } from '../tasks/definition.js';
 import { notATask, TaskHandle } from '../tasks/task-handle.js';
@@ -33,6 +34,7 @@ export class Spawner {
   readonly catalog: Catalog;
   readonly payloads: Payloads;
   readonly counters: Counters;
+  readonly sampler: Sampler;
   readonly tokens: Tokens;
   /** Tasks that are waiting for their strand. */
   heldBack = 0;
@@ -56,6 +58,7 @@ export class Spawner {
     this.catalog = new Catalog(arena);
     this.payloads = new Payloads(arena, member.thread, courier);
     this.counters = new Counters(arena, member.thread);
+    this.sampler = new Sampler(arena);
     // A scope can free the last cell while the thread is parked, and only the pump reports that the thread is idle.
     this.tokens = new Tokens(member, new Reasons(arena, this.payloads.heap), () => this.wake());
     this.packer = new Packer(this);
@@ -247,6 +250,7 @@ export class Spawner {
     const ticket = this.member.table.ticket(id);
     if (ticket >= this.resolvers.length) this.grow();
     this.tasks[ticket] = task;
+    this.sampler.consider(id);
     this.counters.add(Counter.Spawned, 1);
     return ticket;
   }

@@ -1,4 +1,5 @@
-import { TaskRecord } from '../../scheduler/layout.js';
+import { CacheLine, TaskRecord } from '../../scheduler/layout.js';
+import { type Address, NULL } from '../../scheduler/memory.js';
 
 /** The runtime's part of a task record. It holds the arguments on the way out, and the result on the way back. */
 export const enum Body {
@@ -17,19 +18,31 @@ export const enum Body {
   InlineWords = TaskRecord.Words - Inline,
 }
 
-/** Records are aligned, and below 2^28, so an address leaves these bits free. */
+/** A cell starts a cache line, and is below 2^28, so these bits say nothing about its address. */
 export const enum ContextFlag {
   /** The last argument is a list of `Wrapper`s. */
   Wrapped = 1,
   /** The cell holds this task's own timeout. */
   Timed = 2,
+  /** It is timed for the histograms; and stands there for many tasks. See `Sampler`. */
+  Sampled = 4,
+  Sparse = 8,
   /** It outlives its spawner. */
   Shielded = 1 << 28,
   /** Its spawner holds a strand for it. */
   Stranded = 1 << 29,
   /** Its spawner has died. Set by the host. */
   Orphaned = 1 << 30,
-  All = Wrapped | Timed | Shielded | Stranded | Orphaned,
+  All = Wrapped | Timed | Sampled | Sparse | Shielded | Stranded | Orphaned,
+}
+
+export function contextFor(cell: Address): number {
+  return cell & ~ContextFlag.All;
+}
+
+export function cellIn(context: number): Address {
+  const line = context & ~ContextFlag.All;
+  return line === 0 ? NULL : line + CacheLine.First;
 }
 
 export const enum Place {

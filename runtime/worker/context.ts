@@ -8,7 +8,7 @@ import type { Tokens } from '../cancel/tokens.js';
 import type { Spawner } from '../spawning/spawner.js';
 import { arrivalsHere } from '../sync/state.js';
 import type { TaskContext } from '../tasks/task.js';
-import { ContextFlag } from '../transport/body.js';
+import { ContextFlag, cellIn } from '../transport/body.js';
 
 /** `this` in a task. All those that nothing can cancel share one. */
 export class Context implements TaskContext {
@@ -52,7 +52,7 @@ export class CancellableRun implements Frame {
 
   /** Gives nothing if nothing can cancel the task. `isStolen` if another worker spawned it. */
   static of({ tokens, member }: Spawner, task: TaskId, flags: number, isStolen: boolean): CancellableRun | undefined {
-    const cell = flags & ~ContextFlag.All;
+    const cell = cellIn(flags);
     const token = cell === NULL ? undefined : tokens.enter(cell);
     const mayBeCut = (flags & ContextFlag.Shielded) === 0 && (isStolen || (flags & ContextFlag.Orphaned) !== 0);
     const lifeline = mayBeCut ? new Lifeline(member.memory, task, token) : undefined;

@@ -6,6 +6,7 @@ import type { TaskId } from '../../scheduler/task-table.js';
 import { ActivityFlag } from '../activity.js';
 import type { Arena } from '../arena.js';
 import { Counter } from '../metrics.js';
+import { Probe } from '../observe/probe.js';
 import { Pump } from '../pump.js';
 import type { Observer, Spawner } from '../spawning/spawner.js';
 import type { TaskHandle } from '../tasks/task-handle.js';
@@ -37,10 +38,13 @@ export class Executor extends Pump {
   private readonly jobs: Jobs;
   private readonly runner: Runner;
   private readonly activity: ActivityFlag;
+  private readonly probe: Probe;
   private readonly search: Search;
   private readonly timesheet: Timesheet;
   private tickAt = 0;
   private stride = 1;
+  /** How many of the scheduler's steals have been counted. */
+  private steals = 0;
   /** Tasks started since this worker last ran out. */
   private burst = 0;
   /** When the last step that started tasks began, or zero. */
@@ -57,13 +61,13 @@ export class Executor extends Pump {
     this.spawner = spawner;
     this.modules = modules;
     this.jobs = new Jobs(arena, scheduler, spawner.catalog, modules, spawner.wake);
-    this.runner = new Runner(scheduler, spawner, this.jobs, this.pacer, this);
+    this.probe = new Probe(arena, scheduler);
+    this.runner = new Runner(scheduler, spawner, this.jobs, this.pacer, this.probe, this);
     this.placement = new Placement(arena, scheduler, this.runner, this.pacer, spawner.wake);
-    this.network = new Network(arena, scheduler, this.placement, spawner.wake);
+    this.network = new Network(arena, scheduler, this.placement, this.probe, spawner.wake);
     this.activity = new ActivityFlag(arena, scheduler);
     this.search = new Search(scheduler, setup.cpus, { hasWork: () => this.hasWork(), spin: (ms) => this.spin(ms) });
     this.timesheet = new Timesheet(spawner.counters, this.runner, this.jobs, this.placement);
-    scheduler.steals = spawner.counters.get(Counter.Steals);
   }
 
   spawn(task: unknown, args: unknown[]): Promise<unknown> {
@@ -121,6 +125,7 @@ export class Executor extends Pump {
   private tick(): TaskId {
     this.tickAt = this.now + this.scheduler.fairnessInterval;
     if (this.network.attach()) this.placement.review(this.now);
+    this.spawner.sampler.review(this.now);
     return this.scheduler.nextInTurn();
   }
 
@@ -129,7 +134,7 @@ export class Executor extends Pump {
     this.startedAt = this.now;
     let task = first;
     for (let left = this.stride; ; ) {
-      this.spawner.counters.set(Counter.Steals, scheduler.steals);
+      if (scheduler.steals !== this.steals) this.countSteal(task);
       this.burst++;
       const previous = jobs.last;
       const job = jobs.of(task);
@@ -141,6 +146,13 @@ export class Executor extends Pump {
       task = scheduler.next();
       if (task === NULL) return;
     }
+  }
+
+  private countSteal(task: TaskId): void {
+    const count = this.scheduler.steals - this.steals;
+    this.steals += count;
+    this.spawner.counters.add(Counter.Steals, count);
+    this.probe.onSteal(task, count);
   }
 
   protected hasWork(): boolean {
@@ -159,6 +171,7 @@ export class Executor extends Pump {
     if (this.activity.raised && this.spawner.isIdle) this.activity.toggle();
     this.spawner.counters.add(Counter.Parks, 1);
     this.timesheet.onPark(this.now);
+    this.probe.onPark();
     if (this.network.attach()) this.placement.onIdle(this.now);
     if (!this.isAvailable) {
       this.search.stop();
@@ -179,6 +192,8 @@ export class Executor extends Pump {
     this.network.onWake();
     this.search.isOn = isSearching;
     this.timesheet.onWake(this.now);
+    this.probe.onWake();
+    this.spawner.sampler.review(this.now);
   }
 
   protected override beforeUserCode(): void {

@@ -5,6 +5,7 @@ import type { TaskId } from '../../scheduler/task-table.js';
 import { type Arena, Global, PerThread } from '../arena.js';
 import { backOff } from '../net/accepting.js';
 import { attachPoller, type SharedPoller } from '../net/shared-poller.js';
+import type { Probe } from '../observe/probe.js';
 import type { Placement } from './placement.js';
 import { Vigil } from './vigil.js';
 
@@ -38,6 +39,7 @@ export class Network implements Poller {
     private readonly arena: Arena,
     private readonly scheduler: Scheduler,
     private readonly placement: Placement,
+    private readonly probe: Probe,
     private readonly wake: () => void,
   ) {
     this.vigil = new Vigil(placement, scheduler, { poll: this.pollNow, onEnd: this.onVigilEnd });
@@ -67,7 +69,7 @@ export class Network implements Poller {
     const now = performance.now();
     if (now - this.polledAt < POLL_GAP_MS) return;
     this.polledAt = now;
-    this.poller?.poll();
+    if (this.poller !== undefined) this.probe.poll(this.poller);
   }
 
   /** Whether the next task is likely to come from a socket. Spinning would not see it, and watching will. */
@@ -101,6 +103,7 @@ export class Network implements Poller {
     // Not before: another watcher may have taken all that there was.
     this.wake();
     this.foundAt = this.polledAt;
+    this.probe.onReady(task);
     this.scheduler.release(task);
   };
 

@@ -2,6 +2,7 @@ import { NULL } from '../../scheduler/memory.js';
 import type { Scheduler } from '../../scheduler/scheduler.js';
 import type { TaskId } from '../../scheduler/task-table.js';
 import { Counter } from '../metrics.js';
+import type { Probe, Visit } from '../observe/probe.js';
 import { isThenable, needsNoCopy } from '../predicates.js';
 import type { Spawner } from '../spawning/spawner.js';
 import type { TaskFunction } from '../tasks/definition.js';
@@ -19,6 +20,7 @@ class Suspension implements Debt {
   task: TaskId = NULL;
   job: Job;
   run: CancellableRun | undefined = undefined;
+  visit: Visit | undefined = undefined;
   debtMs = 0;
   round = 0;
   isCharge = false;
@@ -66,6 +68,7 @@ export class Runner {
     private readonly spawner: Spawner,
     private readonly jobs: Jobs,
     private readonly pacer: Pacer,
+    private readonly probe: Probe,
     private readonly pump: { wake(): void },
   ) {
     this.context = Object.freeze(new Context(scheduler.thread));
@@ -96,12 +99,14 @@ export class Runner {
     this.hasSpawned = false;
     let outcome = Outcome.Returned;
     let result: unknown;
+    const visit = this.probe.begin(task, job, flags);
     try {
       const args = spawner.payloads.readArguments(task);
       const isBare = run === undefined && (flags & ContextFlag.Wrapped) === 0;
       result = isBare ? call(job.fn, this.context, args) : this.callInContext(job.fn, args, flags, run);
       if (isThenable(result)) {
-        this.suspend(task, job, run, result);
+        if (visit !== undefined) this.probe.pause(visit);
+        this.suspend(task, job, run, result).visit = visit;
         this.isStarting = false;
         return from === scheduler.thread;
       }
@@ -110,12 +115,14 @@ export class Runner {
       result = error;
     }
     this.isStarting = false;
+    if (visit !== undefined) this.probe.end(visit);
     this.finish(task, job, run, outcome, result);
     return true;
   }
 
   resume(suspension: Suspension, outcome: Outcome, value: unknown): void {
-    const { task, job, run } = suspension;
+    const { task, job, run, visit } = suspension;
+    if (visit !== undefined) this.probe.end(visit);
     suspension.task = NULL;
     suspension.run = undefined;
     if (suspension.debtMs > 0) this.pacer.repay(suspension);
@@ -161,7 +168,7 @@ export class Runner {
     return run === undefined ? body() : run.start(body);
   }
 
-  private suspend(task: TaskId, job: Job, run: CancellableRun | undefined, result: PromiseLike<unknown>): void {
+  private suspend(task: TaskId, job: Job, run: CancellableRun | undefined, result: PromiseLike<unknown>): Suspension {
     const suspension = this.spare.pop() ?? new Suspension(this, job);
     // Only the built-in `then` is sure to call back once, and never synchronously.
     const promise = result.then === builtInThen ? result : new Promise((resolve) => resolve(result));
@@ -173,6 +180,7 @@ export class Runner {
     this.waiting++;
     this.spawner.counters.add(Counter.Suspended, 1);
     if (!this.hasSpawned || job.isReactive) this.newcomers[this.newcomerCount++] = suspension;
+    return suspension;
   }
 
   private finish(task: TaskId, job: Job, run: CancellableRun | undefined, outcome: Outcome, result: unknown): void {

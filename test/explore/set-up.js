@@ -18,6 +18,7 @@ const TINY = [
   constant('runtime/arena.js', 'REPUTATIONS', 16),
   constant('runtime/arena.js', 'QUEUE_CAPACITY', 2),
   constant('runtime/host/collector.js', 'BACKLOG_PER_WORKER', 1),
+  constant('runtime/observe/layout.js', 'TRACE_EVENTS', 8),
   constant('runtime/pump.js', 'POLLS_PER_CLOCK_READ', 1),
   constant('scheduler/mailbox.js', 'BATCH', 2),
   constant('scheduler/task-pool.js', 'BATCH', 2),
@@ -26,6 +27,7 @@ const TINY = [
   { file: 'dist/runtime/roll.js', ...member('Word.Words', 16) },
   member('Spill.UsualPerSlot', 4),
   member('Spill.LeastPerSlot', 4),
+  member('PerWorker.Floats', 0),
   member('HeapPages.Count', 16),
   member('HeapPages.Words', 16),
 ];
@@ -37,6 +39,15 @@ const STEPPED_COPIES = {
   to: 'state.memory.asBlock()',
 };
 
+class BlindProbe {
+  begin() {}
+  onSteal() {}
+  onPark() {}
+  onWake() {}
+  onReady() {}
+  poll = (poller) => poller.poll();
+}
+
 /** What the explored code calls on but does not coordinate through: modules, signals, sockets and ports. */
 const STAND_INS = {
   'dist/runtime/cancel/wait.js': {
@@ -47,6 +58,7 @@ const STAND_INS = {
   'dist/runtime/sync/depot/client.js': { depot: () => current.world.depot },
   'dist/runtime/transport/ballast.js': { weigh: (buffer) => buffer },
   'dist/runtime/net/shared-poller.js': { attachPoller: (...args) => current.world.attachPoller(...args) },
+  'dist/runtime/observe/probe.js': { Probe: BlindProbe },
   'dist/runtime/tasks/task-local.js': { isolate: (fn) => fn },
   'dist/runtime/transport/outcome.js': { writeOutcome: (_, payloads, ...args) => payloads.writeOutcome(...args) },
   'dist/runtime/worker/context.js': { Context: class {}, CancellableRun: { of() {} } },

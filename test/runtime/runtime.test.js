@@ -42,7 +42,13 @@ test('workers that cannot start reject ready and spawn with the reason', async (
 test('the metrics of an unused runtime are zero', (t) => {
   const worker = { tasksRun: 0, steals: 0, parks: 0, busyMs: 0, localQueueDepth: 0, suspended: 0 };
   const totals = { spawned: 0, completed: 0, failed: 0, cancelled: 0, globalQueueDepth: 0 };
-  t.deepEqual(new Runtime({ workers: 2 }).metrics(), { ...totals, workers: [worker, worker] });
+  const none = { count: 0, meanMs: 0, p50Ms: 0, p90Ms: 0, p99Ms: 0, maxMs: 0, buckets: [] };
+  t.deepEqual(new Runtime({ workers: 2 }).metrics(), {
+    ...totals,
+    queueWait: none,
+    runTime: none,
+    workers: [worker, worker],
+  });
 });
 
 test('metrics count every spawn, nested and failed ones too, and outlast close', async (t) => {

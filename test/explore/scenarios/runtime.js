@@ -25,6 +25,7 @@ const KINDS = ['plain', 'long', 'served', 'unloaded'];
 class Spawner {
   heldBack = 0;
   counters = { add() {}, set() {}, get: () => 0, setBusy() {}, busyMs: 0 };
+  sampler = { review() {} };
   catalog = {
     definitionAt: (job) => {
       const kind = KINDS[job - 1];
