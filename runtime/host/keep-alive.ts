@@ -9,7 +9,11 @@ export function keepAlive(reason: object, isNeeded: boolean): void {
   if (reasons.has(reason) === isNeeded) return;
   if (isNeeded) reasons.add(reason);
   else reasons.delete(reason);
-  channel ??= new MessageChannel();
+  if (channel === undefined) {
+    channel = new MessageChannel();
+    // Deno counts a port only while it has a listener.
+    channel.port1.on('message', () => {});
+  }
   if (reasons.size > 0) channel.port1.ref();
   else channel.port1.unref();
 }

@@ -90,6 +90,10 @@ export function requireLater<Module>(name: string): Module {
 }
 
 function load(): Addon {
+  // Both load it, and then crash the process where it calls libuv.
+  if ('bun' in process.versions || 'deno' in process.versions) {
+    throw coded(Error, 'ERR_ADDON_MISSING', "Pilfer's networking needs Node's event loop, which Bun and Deno lack");
+  }
   const directory = installed('poller-native');
   try {
     return requireDependency<(directory: string) => Addon>('node-gyp-build')(directory);

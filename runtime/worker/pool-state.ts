@@ -3,6 +3,7 @@
 import { createRequire, syncBuiltinESMExports } from 'node:module';
 import { dirname, join } from 'node:path';
 import workerThreads from 'node:worker_threads';
+import { thisWorker } from '../this-worker.js';
 
 /** Puts the application's `workerData` in the place of Pilfer's own. */
 export function exposeWorkerData(workerData: unknown): void {
@@ -14,9 +15,9 @@ export function exposeWorkerData(workerData: unknown): void {
 export function poseAsPool(workerFile: string): void {
   const state = { isWorkerThread: true, workerData: workerThreads.workerData };
   Object.assign(piscinaStateFor(workerFile) ?? {}, state);
-  Object.assign(process, {
-    __tinypool_state__: { ...state, isTinypoolWorker: true, workerId: workerThreads.threadId },
-  });
+  const index = thisWorker.current?.scheduler.thread;
+  const workerId = index === undefined ? undefined : index + 1;
+  Object.assign(process, { __tinypool_state__: { ...state, isTinypoolWorker: true, workerId } });
 }
 
 /** It is in a small module of its own, so a file that never imports Piscina does not wait for all of it to load. */

@@ -81,3 +81,7 @@ test("the workerData of node:worker_threads is the runtime's option, and never P
 test('workerData that cannot be copied is refused by name', (t) => {
   t.throws(() => new Runtime({ workerData: () => {} }), { code: 'ERR_DATA_CLONE', message: /options\.workerData/ });
 });
+
+test("tinypool's workerId counts the workers from 1", async (t) => {
+  t.deepEqual(await runtimeFor(t, 2).onEachWorker(tasksIn('tinypool-worker.js').id), [1, 2]);
+});
