@@ -1,10 +1,10 @@
 import { type Layout, TaskRecord } from './layout.js';
 import { type Memory, NULL } from './memory.js';
-import { reserve } from './region.js';
 import { Phase, type TaskId, type TaskTable } from './task-table.js';
 
 /** Records taken at a time: one 4 KiB page. */
 const BATCH = 64;
+const BATCH_WORDS = BATCH * TaskRecord.Words;
 
 /**
  * One thread's task records. A record goes back to the thread that allocated it, carrying the result, so the free
@@ -50,8 +50,12 @@ export class TaskPool {
   /** Takes over the records of a dead thread with the same number. Returns those still in use. */
   adopt(onFree: (task: TaskId) => void = () => {}): TaskId[] {
     const orphans: TaskId[] = [];
+    const { start, words, used } = this.layout.records;
+    // The predecessor may have claimed a batch and not yet counted it, or not yet marked the rest of its records.
+    const offset = this.memory.load(used);
+    if (offset + BATCH_WORDS <= words && this.table.spawner(start + offset) === this.thread) this.count(offset);
     for (const task of this.table.all()) {
-      if (this.table.spawner(task) !== this.thread) continue;
+      if (this.table.spawner(task - ((task - start) % BATCH_WORDS)) !== this.thread) continue;
       this.table.assign(task, this.thread, this.owned++);
       if (this.table.phase(task) !== Phase.Free) {
         orphans.push(task);
@@ -64,7 +68,7 @@ export class TaskPool {
   }
 
   private grow(): boolean {
-    const first = reserve(this.memory, this.layout.records, BATCH * TaskRecord.Words);
+    const first = this.claimBatch();
     if (first === NULL) return false;
     for (let index = BATCH - 1; index >= 0; index--) {
       const task = first + index * TaskRecord.Words;
@@ -73,5 +77,21 @@ export class TaskPool {
     }
     this.owned += BATCH;
     return true;
+  }
+
+  /** A batch is claimed by its first record, which names the claimant in the same step. Anybody may then count it. */
+  private claimBatch(): TaskId {
+    const { start, words, used } = this.layout.records;
+    for (;;) {
+      const offset = this.memory.load(used);
+      if (offset + BATCH_WORDS > words) return NULL;
+      const isClaimed = this.table.assignIfUnowned(start + offset, this.thread);
+      this.count(offset);
+      if (isClaimed) return start + offset;
+    }
+  }
+
+  private count(offset: number): void {
+    this.memory.compareAndSet(this.layout.records.used, offset, offset + BATCH_WORDS);
   }
 }

@@ -102,6 +102,10 @@ export class TaskTable {
     this.memory.set(task + TaskRecord.Owner, (ticket << OwnerWord.ThreadBits) | (spawner + 1));
   }
 
+  assignIfUnowned(task: TaskId, spawner: number): boolean {
+    return this.memory.compareAndSet(task + TaskRecord.Owner, 0, spawner + 1);
+  }
+
   phase(task: TaskId): Phase {
     return this.memory.load(task + TaskRecord.State) & StateWord.PhaseMask;
   }

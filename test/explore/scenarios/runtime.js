@@ -232,9 +232,17 @@ class Rig {
     return records.every((word, index) => index % TaskRecord.Words !== TaskRecord.State || word === Phase.Free);
   }
 
+  get areRecordsOwned() {
+    const { memory, layout } = this.arena;
+    const { start, used } = layout.records;
+    const records = memory.words.subarray(start, start + memory.words[used]);
+    return records.every((word, index) => index % TaskRecord.Words !== TaskRecord.Owner || word !== 0);
+  }
+
   check() {
     this.ledger.check();
     assert.ok(this.areRecordsFree, 'A record never came back');
+    assert.ok(this.areRecordsOwned, 'A record belongs to no thread');
     assert.ok(this.isQuiet, 'The host never learned that the runtime was quiet');
   }
 }
