@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { setImmediate as turn } from 'node:timers/promises';
 import { connect, listen } from 'pilfer/net';
+import { isWine } from '../platform.js';
 import { connectedPair, during } from '../poller/helpers.js';
 import { runtimeFor } from '../runtime/helpers.js';
 
@@ -41,8 +42,9 @@ export async function served(t, task, { workers = 2, address = { port: 0 }, ...o
   return { runtime, listener, failure, dial: () => during(t, connect(listener.address)) };
 }
 
-/** A key and its certificate, in one text. */
+/** A key and its certificate, in one text. Wine cannot run openssl, so it is given one. */
 export function selfSigned() {
+  if (isWine) return Buffer.from(process.env.SELF_SIGNED);
   const args = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost -keyout -';
   return execFileSync('openssl', args.split(' '), { stdio: 'pipe' });
 }

@@ -7,23 +7,20 @@ import { connectedPair } from '../../poller/helpers.js';
 import { FLOOD_BYTES, isPending, narrowPair, readAll, selfSigned } from '../helpers.js';
 
 export function streams(test) {
-  // There is no openssl under Wine.
-  if (!isWine) {
-    test('TLS runs over toStream at both ends', async (t) => {
-      const [client, server] = await narrowPair(t);
-      const pem = selfSigned();
-      const secureServer = new TLSSocket(server.toStream(), { isServer: true, key: pem, cert: pem });
-      secureServer.pipe(secureServer);
-      const secureClient = connect({ socket: client.toStream(), ca: pem, servername: 'localhost' });
-      const closed = [secureClient, secureServer].map((end) => once(end, 'close'));
-      const bytes = randomBytes(FLOOD_BYTES);
-      secureClient.end(bytes);
-      t.true((await buffer(secureClient)).equals(bytes));
-      t.true(secureClient.authorized);
-      await Promise.all(closed);
-      t.true(client.closed && server.closed);
-    });
-  }
+  test('TLS runs over toStream at both ends', async (t) => {
+    const [client, server] = await narrowPair(t);
+    const pem = selfSigned();
+    const secureServer = new TLSSocket(server.toStream(), { isServer: true, key: pem, cert: pem });
+    secureServer.pipe(secureServer);
+    const secureClient = connect({ socket: client.toStream(), ca: pem, servername: 'localhost' });
+    const closed = [secureClient, secureServer].map((end) => once(end, 'close'));
+    const bytes = randomBytes(FLOOD_BYTES);
+    secureClient.end(bytes);
+    t.true((await buffer(secureClient)).equals(bytes));
+    t.true(secureClient.authorized);
+    await Promise.all(closed);
+    t.true(client.closed && server.closed);
+  });
 
   test('a stream starts with the unread bytes, half-closes, and closes the socket when both sides end', async (t) => {
     const [client, server] = await connectedPair(t);
