@@ -28,25 +28,30 @@ export class Drain {
     if (this.stage === Stage.Drained) return false;
     this.lasting = Math.max(this.lasting, parents);
     if (this.runner.charges <= this.lasting) return false;
-    this.stage = Stage.Draining;
-    this.timer = setTimeout(this.giveUp, PATIENCE_MS).unref();
+    this.enter(Stage.Draining);
     return true;
   }
 
   review(): void {
     if (this.runner.charges > this.lasting) return;
     this.lasting = this.runner.charges;
-    if (this.stage !== Stage.Draining) return;
-    this.stage = Stage.Drained;
-    clearTimeout(this.timer);
+    if (this.stage === Stage.Draining) this.enter(Stage.Drained);
   }
 
   finish(): void {
-    if (this.stage === Stage.Drained) this.stage = Stage.None;
+    if (this.stage === Stage.Drained) this.enter(Stage.None);
+  }
+
+  /** No stage but `None` outlasts the patience, whatever the worker goes on to start. */
+  private enter(stage: Stage): void {
+    this.stage = stage;
+    clearTimeout(this.timer);
+    if (stage !== Stage.None) this.timer = setTimeout(this.giveUp, PATIENCE_MS).unref();
   }
 
   private readonly giveUp = (): void => {
-    this.lasting = this.runner.charges;
+    if (this.stage === Stage.Draining) this.lasting = this.runner.charges;
+    this.enter(this.stage === Stage.Draining ? Stage.Drained : Stage.None);
     this.wake();
   };
 }

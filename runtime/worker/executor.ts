@@ -125,6 +125,7 @@ export class Executor extends Pump {
   private tick(): TaskId {
     this.tickAt = this.now + this.scheduler.fairnessInterval;
     if (this.network.attach()) this.placement.review(this.now);
+    this.network.onTick(this.now);
     this.spawner.sampler.review(this.now);
     return this.scheduler.nextInTurn();
   }

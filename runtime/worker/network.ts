@@ -77,8 +77,14 @@ export class Network implements Poller {
     return now - this.foundAt < BUSY_MS;
   }
 
+  /** A worker that never runs out of tasks must look in on the attendant too, since there may be no idle one. */
+  onTick(now: number): void {
+    if (!this.scheduler.takesReady && now - this.placement.wokeAt > BUSY_MS) this.vigil.keep();
+  }
+
   onParked(): void {
     if (!this.attach()) return;
+    this.placement.onParked();
     const shouldWatch = this.placement.isAttendant || this.sleepingWatchers() < WATCHERS;
     if (this.scheduler.takesReady) this.vigil.end();
     else if (this.scheduler.takesShared) this.vigil.keepIfBusy();

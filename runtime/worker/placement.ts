@@ -83,6 +83,12 @@ export class Placement {
     this.review(now);
   }
 
+  /** Call once the parked status is stored. Whoever passed the role just before that found nobody to wake. */
+  onParked(): void {
+    const { attendant, thread, parking } = this.scheduler;
+    if (this.isAttendant !== (attendant === thread)) parking.wake(thread, Status.Resting);
+  }
+
   wantsEvents(now: number): boolean {
     const { attendant, thread } = this.scheduler;
     return attendant === thread || (this.drain.stage === Stage.None && (attendant < 0 || this.isHelpWanted(now)));

@@ -1,4 +1,4 @@
-import { task } from 'pilfer';
+import { spawn, task } from 'pilfer';
 import { connect } from 'pilfer/net';
 import { Log, note, noted } from './mirror.js';
 
@@ -23,3 +23,8 @@ export const crunch = task(import.meta, (log) => {
 });
 
 export const waitForGate = task(import.meta, (log) => noted(log, Log.Gate));
+
+/** Quick, and never lets its worker run out of tasks until the gate opens. */
+export const flood = task(import.meta, (log) => {
+  if (Atomics.load(log, Log.Gate) === 0) spawn(flood, log).catch(() => {});
+});

@@ -1,12 +1,18 @@
 import test from 'ava';
+import { serve } from 'pilfer/http';
 import { listen } from 'pilfer/net';
+import { Arena } from '../../dist/runtime/arena.js';
+import { Drain, Stage } from '../../dist/runtime/worker/drain.js';
+import { Placement } from '../../dist/runtime/worker/placement.js';
+import { Status } from '../../dist/scheduler/parking.js';
+import { Scheduler } from '../../dist/scheduler/scheduler.js';
 import { ask, served } from '../net/helpers.js';
 import { during } from '../poller/helpers.js';
 import { runtimeFor, times } from '../runtime/helpers.js';
-import { whoAmI } from './apps.js';
-import { newLog } from './helpers.js';
+import { plain, whoAmI } from './apps.js';
+import { dial, newLog } from './helpers.js';
 import { Log, note, noted } from './mirror.js';
-import { crunch, dialAndEcho, echo, waitForGate } from './placement-tasks.js';
+import { crunch, dialAndEcho, echo, flood, waitForGate } from './placement-tasks.js';
 
 /** The socket answers while as many tasks as the runtime has cores keep their threads, and no more than that start. */
 async function answersUnderLoad(t, runtime, workers, socket) {
@@ -57,4 +63,47 @@ test.serial('only a runtime that serves I/O has a spare worker, and keys keep th
   (await during(t, listen({ port: 0 }))).serve(echo.with({ runtime }));
   t.deepEqual(await runtime.onEachWorker(whoAmI), [0, 1, 2]);
   t.deepEqual(await homes(), before);
+});
+
+test.serial('a worker that never runs out of tasks stands in for an attendant that is stuck', async (t) => {
+  const runtime = runtimeFor(t, 1);
+  const log = newLog();
+  await runtime.spawn(flood, log);
+  const { port } = (await serve(plain.bind(log).with({ runtime }), { port: 0 })).address;
+  const blocked = (await dial(t, port)).ask('/block');
+  await noted(log, Log.Started);
+  const answerer = await (await dial(t, port)).ask('/');
+  note(log, Log.Gate);
+  t.not(await blocked, answerer);
+});
+
+test('an attendant that loses its role as it parks does not sleep through the task left to it', (t) => {
+  const arena = new Arena(1);
+  const [regular, spare] = [1, 0].map((charges, worker) => {
+    const scheduler = new Scheduler(arena.memory, arena.layout, worker);
+    return { scheduler, placement: new Placement(arena, scheduler, { charges }, { isOpen: true }, () => {}) };
+  });
+  const task = spare.scheduler.pool.allocate();
+  spare.scheduler.table.setHome(task, -1);
+  spare.placement.onIdle(0);
+  t.true(regular.placement.declines(task, { reputation: {} }, 0));
+  spare.scheduler.parking.park(Status.Resting);
+  spare.placement.onParked();
+  t.is(spare.scheduler.parking.statusOf(1), Status.Active);
+});
+
+test('a worker stops draining even if its charges go on growing and it is never idle', async (t) => {
+  const runner = { charges: 1 };
+  const stages = [];
+  const alive = setInterval(() => {}, 1000);
+  t.teardown(() => clearInterval(alive));
+  await new Promise((resolve) => {
+    const drain = new Drain(runner, () => {
+      runner.charges++;
+      drain.review();
+      if (stages.push(drain.stage) === 2) resolve();
+    });
+    drain.begin(0);
+  });
+  t.deepEqual(stages, [Stage.Drained, Stage.None]);
 });
