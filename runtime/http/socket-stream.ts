@@ -13,6 +13,8 @@ type Callback = (error?: Error | null) => void;
 
 /** A stream calls from whichever task last used it, and has `destroy` for cancelling. */
 const SHIELDED = { signal: null };
+/** A longer timer would fire at once. */
+const MAX_TIMER_MS = 2 ** 31 - 1;
 const OPTIONS = { allowHalfOpen: true, decodeStrings: false };
 
 export function familyOf(address: Address | undefined): string | undefined {
@@ -77,7 +79,7 @@ export class SocketStream extends Duplex {
   }
 
   setTimeout(ms: number, onTimeout?: () => void): this {
-    this.timeout = ms;
+    this.timeout = Math.min(ms, MAX_TIMER_MS);
     if (onTimeout !== undefined) this[ms === 0 ? 'off' : 'once']('timeout', onTimeout);
     this.resetTimer();
     return this;

@@ -203,6 +203,12 @@ for (const [what, [options, bytes, expected]] of Object.entries(TIMEOUTS)) {
   });
 }
 
+test('a timeout too long for a timer does not fire', async (t) => {
+  const client = await (await served(t, mirrored)).dial();
+  client.socket.write(get('/patient', 'Connection: close\r\n'));
+  t.regex(await client.rest(), /patient$/);
+});
+
 test('maxRequestsPerSocket counts across requests', async (t) => {
   const heard = await same(t, await both(t, { settings: { maxRequestsPerSocket: 2 } }), async ({ port }) => {
     const client = await dial(t, port);

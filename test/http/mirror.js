@@ -36,6 +36,7 @@ function routes(log) {
     '/empty': (_, response) => response.writeHead(204).end(),
     '/text': (_, response) => response.setHeader('X-Latin', 'é').end('é€😀'.repeat(9000)),
     '/later': (_, response) => setTimeout(() => response.end('later'), 2),
+    '/patient': (request, response) => request.setTimeout(2 ** 40) && setTimeout(() => response.end('patient'), 20),
     '/chunks'(_, response) {
       response.setHeader('Trailer', 'X-Sum');
       response.write('one');
