@@ -20,7 +20,7 @@ test.after.always(() => {
   for (const cleanup of cleanups) cleanup();
 });
 
-/** `make`, which compiles the addon where no binary fits, cannot work under a path with `#` or `%`. */
+/** Without `#` and `%`, which mean something to the `make` that compiles the addon. */
 const emptyFolder = (t) => new Project(t, { name: 'my prøject' });
 
 /** The README's first program, and one that uses each entry point. */
