@@ -21,11 +21,14 @@ export const enum Header {
   /** Words handed out from the task records and from the permanent space. Written by any thread. */
   RecordsUsed = Alarm + CacheLine.Words,
   PermanentUsed,
-  /** Set for good by the first spawn with a priority. Until then nobody looks at those queues. */
-  Priorities,
+  /**
+   * Set for good by the first spawn with a priority. Until then nobody looks at those queues. Every worker reads it for
+   * every task, so it must not share a line with the counts above.
+   */
+  Priorities = RecordsUsed + CacheLine.Words,
   /** The worker that attends to I/O, plus one, or zero. Written by the worker that takes or yields the role. */
   Attendant,
-  End = RecordsUsed + CacheLine.Words,
+  End = Priorities + CacheLine.Words,
 }
 
 export const enum ThreadBlock {

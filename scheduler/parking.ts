@@ -9,13 +9,15 @@
  *
  * 1. A parker stores its status, sets the alarm, then looks for work. A publisher stores its task, then reads the
  *    alarm. One of the two sees the other.
- * 2. Whoever clears the alarm leaves either nobody parked or a worker in `Searching`.
+ * 2. Whoever clears the alarm leaves nobody parked, or a worker in `Searching`, or the alarm set again by a worker
+ *    that will then look for work.
  * 3. A worker leaves `Searching` by `stopSearching`, before it runs any user code. That leaves the job to another
  *    searcher, or else sets the alarm and looks for work on the sleepers' behalf, as in (1). Or it parks (1), and if its
  *    last look finds work it counts as searching again.
  *
  * A parked thread's event loop still turns. If it has suspended tasks or live handles, it may be computing at this
- * moment, so it is only `Dozing` and is never relied on to search.
+ * moment, so it is only `Dozing` and is never relied on to search. With nobody `Asleep`, dozers are woken one after
+ * another until (2) holds. Each costs the waker a system call, and the first to find nothing spares it the rest.
  */
 
 import { Header, type Layout, ThreadBlock } from './layout.js';
@@ -120,6 +122,18 @@ export class Parking {
     if (this.memory.load(Header.Alarm) !== 0) this.answerAlarm();
   }
 
+  /** Makes a searcher of a worker that is `Asleep`. Returns false if there is none. */
+  recruit(): boolean {
+    for (let worker = 0; worker < this.layout.workers; worker++) {
+      const address = this.addressOf(worker);
+      if (this.memory.get(address) !== Status.Asleep) continue;
+      if (!this.memory.compareAndSet(address, Status.Asleep, Status.Searching)) continue;
+      this.memory.notify(address);
+      return true;
+    }
+    return false;
+  }
+
   /** Wakes a thread that is parked at least as deeply as `from`, and cuts a lurk short. */
   wake(thread: number, from: Parked): void {
     const address = this.addressOf(thread);
@@ -148,14 +162,20 @@ export class Parking {
 
   private answerAlarm(): void {
     this.memory.store(Header.Alarm, 0);
+    if (this.recruit()) return;
     for (let worker = 0; worker < this.layout.workers; worker++) {
-      const address = this.addressOf(worker);
-      if (this.memory.get(address) !== Status.Asleep) continue;
-      if (!this.memory.compareAndSet(address, Status.Asleep, Status.Searching)) continue;
-      this.memory.notify(address);
-      return;
+      if (this.statusOf(worker) >= Status.Dozing && this.isRelieved()) return;
+      this.wake(worker, Status.Dozing);
     }
-    this.wakeWorkers();
+  }
+
+  /** Whether another worker has taken on the job of looking for work since this thread cleared the alarm. */
+  private isRelieved(): boolean {
+    if (this.memory.load(Header.Alarm) !== 0) return true;
+    for (let worker = 0; worker < this.layout.workers; worker++) {
+      if (this.statusOf(worker) === Status.Searching) return true;
+    }
+    return false;
   }
 
   private addressOf(thread: number): Address {

@@ -5,11 +5,15 @@ import { LocalQueue, Stealer } from './local-queue.js';
 import { Mailbox } from './mailbox.js';
 import { Member } from './member.js';
 import { type Memory, NULL } from './memory.js';
+import { Status } from './parking.js';
 import type { Policy, WorkerView } from './policy.js';
 import { Priorities } from './priorities.js';
 import { Random } from './random.js';
 import { SharedQueue } from './shared-queue.js';
 import type { TaskId } from './task-table.js';
+
+/** How many sleepers a successful searcher may wake. Each delays its own task by a system call. */
+const RECRUITS = 2;
 
 /** The network, as far as the scheduler knows it. */
 export interface Poller {
@@ -142,6 +146,7 @@ export class Scheduler extends Member {
   /** Hands the job of searching on. Call before running any user code. */
   stopSearching(): void {
     if (this.parking.stopSearching() && (this.hasWork() || this.ready.length > 0)) this.parking.announce();
+    if (this.layout.regulars > RECRUITS) this.reinforce();
   }
 
   /** Leaves a claimed task to a worker that `takesShared`. */
@@ -170,6 +175,27 @@ export class Scheduler extends Member {
     for (const task of this.heldPinned.splice(0)) this.pin(task, this.thread);
     this.retries = this.shelf.lanes[this.thread].length;
     this.shelfMayHaveWork = true;
+  }
+
+  /**
+   * One searcher waking the next would take as many wake-ups, end to end, as there are workers. So while tasks outnumber
+   * searchers, each that succeeds calls more, and their number grows geometrically.
+   */
+  private reinforce(): void {
+    const { parking } = this;
+    if (parking.count(Status.Asleep) === 0) return;
+    const searching = parking.count(Status.Searching);
+    let unclaimed = this.countWaiting(searching + RECRUITS) - searching;
+    while (unclaimed > 0 && parking.recruit()) unclaimed--;
+  }
+
+  /** An estimate of the tasks that a searcher could take, up to `limit`. */
+  private countWaiting(limit: number): number {
+    let count = this.global.length;
+    for (let victim = 0; this.chooser.steals && victim < this.stealers.length && count < limit; victim++) {
+      count += this.stealers[victim].depth(limit - count);
+    }
+    return Math.min(count, limit);
   }
 
   private nextFromElsewhere(): TaskId {

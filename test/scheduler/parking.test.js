@@ -106,3 +106,42 @@ test('a dozing worker, which may be computing, is never relied on to search', (t
   rig.runUntilQuiet({ except: dozer });
   t.deepEqual(rig.faults(), []);
 });
+
+test('a searcher that finds work wakes up to three more, but no more than there are tasks for', (t) => {
+  for (const [tasks, woken] of [
+    [1, 0],
+    [2, 1],
+    [3, 2],
+    [20, 3],
+  ]) {
+    const rig = new Rig({ workers: 8 });
+    const [first] = rig.workers;
+    rig.runUntilQuiet();
+    rig.spawnMany(rig.host, tasks);
+    t.true(first.parking.unpark());
+    first.next();
+    first.stopSearching();
+    t.is(first.parking.count(Status.Searching), woken, `${tasks} tasks`);
+  }
+});
+
+test('dozers are woken only until one of them has answered', (t) => {
+  for (const [answers, expected] of [
+    [true, 1],
+    [false, 4],
+  ]) {
+    const rig = new Rig({ workers: 4 });
+    for (const worker of rig.workers) rig.loopOf(worker).depth = Status.Dozing;
+    rig.runUntilQuiet();
+    const { memory } = rig.host;
+    const notify = memory.notify.bind(memory);
+    let woken = 0;
+    memory.notify = (address) => {
+      woken++;
+      notify(address);
+      if (answers) rig.runUntilQuiet({ except: rig.host });
+    };
+    rig.spawn(rig.host);
+    t.is(woken, expected);
+  }
+});

@@ -152,8 +152,8 @@ class Rig {
   readable = [];
   isQuiet = false;
 
-  constructor(world, { workers, isMortal = true, hasPoller = false }) {
-    Object.assign(this, { world, isMortal });
+  constructor(world, { workers, isMortal = true, hasPoller = false, policy = {} }) {
+    Object.assign(this, { world, isMortal, policy });
     this.arena = new Arena(workers);
     const { memory, layout } = this.arena;
     const { origin } = world.conditions;
@@ -173,6 +173,7 @@ class Rig {
     const work = () => {
       const { arena } = this;
       const scheduler = new Scheduler(arena.memory, arena.layout, worker);
+      scheduler.follow(() => this.policy);
       const spawner = new Spawner(this, scheduler);
       if (isReplacement) scheduler.pool.adopt();
       const modules = { findNow() {}, find: () => new Promise((resolve) => setTimeout(() => resolve(spawner.run), 1)) };

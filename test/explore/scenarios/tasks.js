@@ -34,6 +34,23 @@ export const scenarios = {
     }),
   ),
 
+  'children that are stolen together': onRuntime(
+    { workers: 3, policy: { order: 'oldest', steal: (available) => available, stealsFirst: true } },
+    (host) =>
+      host.spawn('a', (task) => {
+        for (const name of '12') task.spawn(name, (child) => child.computeUntilStarted('a/1', 'a/2'));
+        task.computeUntilStarted('a/1', 'a/2');
+      }),
+  ),
+
+  'children in the global queue': onRuntime({ workers: 2, policy: { queue: 'global' } }, (host) =>
+    host.spawn('a', (task) => spawnEach(task, '123')),
+  ),
+
+  'children that nobody may steal': onRuntime({ workers: 2, policy: { order: 'oldest', steal: 'none' } }, (host) =>
+    host.spawn('a', (task) => spawnEach(task, '1234')),
+  ),
+
   'a burst that needs every worker': onRuntime({ workers: 3 }, (host) => {
     for (const name of 'abc') host.spawn(name, (task) => task.computeUntilStarted(...'abc'));
   }),
@@ -50,6 +67,12 @@ export const scenarios = {
     });
     await host.spawn('b');
     await host.spawn('c');
+  }),
+
+  'a burst while every worker dozes': onRuntime({ workers: 3 }, async (host) => {
+    for (const home of [0, 1, 2]) host.spawn(`dozer ${home}`, (task) => task.whenStarted(...'abc'), { home });
+    await host.whenStarted('dozer 0', 'dozer 1', 'dozer 2');
+    for (const name of 'abc') host.spawn(name, (task) => task.computeUntilStarted(...'abc'));
   }),
 
   'more suspended tasks than the pacer allows': onRuntime({ workers: 1 }, (host) => {
