@@ -6,3 +6,6 @@
 
 export type { Choices, Policy, PolicySettings, PresetName, WorkerView } from '../../scheduler/policy.js';
 export { PRESETS } from '../../scheduler/policy.js';
+export { COSTS, type Costs } from './costs.js';
+export { binaryTree, type SimulatedTask } from './program.js';
+export { type SimulateOptions, type Simulation, simulate } from './simulate.js';
