@@ -1,11 +1,13 @@
 /** In `node:http` a handler that throws ends the process. Here it would end a worker and other people's requests. */
 
 import type { EventEmitter } from 'node:events';
-import { type IncomingMessage, type Server, ServerResponse, STATUS_CODES } from 'node:http';
+import { type Server, ServerResponse, STATUS_CODES } from 'node:http';
 import type { Duplex } from 'node:stream';
 
 /** Each passes a request, and then its response or its socket. */
-const EVENTS = ['request', 'checkContinue', 'checkExpectation', 'upgrade', 'connect'];
+const REQUEST_EVENTS = ['request', 'checkContinue', 'checkExpectation', 'upgrade', 'connect', 'dropRequest'];
+/** Each passes a socket, after an error if there is one. */
+const SOCKET_EVENTS = ['connection', 'secureConnection', 'timeout', 'clientError', 'tlsClientError'];
 const REPLY = Symbol('reply');
 
 type Reply = ServerResponse | Duplex;
@@ -16,7 +18,9 @@ function abandon(reply: Reply): void {
     reply.destroy();
   } else if (!reply.headersSent) {
     for (const name of reply.getHeaderNames()) reply.removeHeader(name);
-    reply.writeHead(500, STATUS_CODES[500]).end(STATUS_CODES[500]);
+    // Middleware may have replaced `writeHead` with one that returns nothing.
+    reply.writeHead(500, STATUS_CODES[500]);
+    reply.end(STATUS_CODES[500]);
   } else if (!reply.writableEnded) {
     reply.destroy();
   }
@@ -25,7 +29,12 @@ function abandon(reply: Reply): void {
 /** Has a throw or a rejection in one of the server's handlers fail that request alone. */
 export function guard(server: Server, onError: (error: unknown) => void): void {
   function fail(reply: Reply, error: unknown): void {
-    abandon(reply);
+    try {
+      abandon(reply);
+    } catch {
+      // A hook on the response, which may be what failed in the first place.
+      reply.destroy();
+    }
     onError(error);
   }
 
@@ -44,14 +53,17 @@ export function guard(server: Server, onError: (error: unknown) => void): void {
     emitter.emit = emit;
   }
 
-  for (const event of EVENTS) {
+  for (const event of [...REQUEST_EVENTS, ...SOCKET_EVENTS]) {
+    const hasRequest = REQUEST_EVENTS.includes(event);
     const listeners = server.rawListeners(event);
     server.removeAllListeners(event);
     for (const listener of listeners) {
-      const guarded = (...args: [IncomingMessage, Reply]) => {
-        const [request, reply] = args;
-        watch(request, reply);
-        watch(reply, reply);
+      const guarded = (...args: [EventEmitter, Reply?]) => {
+        const reply = args[1] ?? (args[0] as Duplex);
+        if (hasRequest) {
+          watch(args[0], reply);
+          watch(reply, reply);
+        }
         try {
           const result = Reflect.apply(listener, server, args);
           // Fastify's reply is a thenable too, but its `then` adds listeners.

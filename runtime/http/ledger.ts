@@ -1,5 +1,6 @@
 import { Buffer } from 'node:buffer';
 import { performance } from 'node:perf_hooks';
+import { Socket } from '../net/socket.js';
 import { addon, MAX_SOCKETS } from '../poller/addon.js';
 
 const enum Header {
@@ -34,6 +35,15 @@ function clock(afterMs: number): number {
   return (timeOrigin + performance.now() + Math.min(afterMs, MAX_WAIT_MS)) | 0;
 }
 
+/** An idle connection that its client has reset has simply ended. */
+export function readIdle(socket: Socket): Buffer | null | undefined {
+  try {
+    return socket.tryRead();
+  } catch {
+    return null;
+  }
+}
+
 /**
  * The connections that one server has left in the poller, and when each times out. It is shared, so that they are
  * closed whether the worker that left them is idle, busy or dead.
@@ -65,15 +75,23 @@ export class Ledger {
     return Atomics.load(words, Header.IsClosing) === 0;
   }
 
-  closeExpired(): void {
+  /** A request that came in time may still be waiting for a worker. Its connection goes to `reprieve` instead. */
+  closeExpired(reprieve: (socket: Socket, unread: Buffer) => void): void {
     const now = clock(0);
     this.sweep((handle, entry) => {
       const waits = this.words[entry + Entry.Waits];
       if (waits === Waits.ForEver || ((now - this.words[entry + Entry.Deadline]) | 0) < 0) return false;
       // Taken first, or a request that came at this moment might be answered too.
-      const taken = waits === Waits.ForFirstRequest ? addon().adopt(handle) : -1;
-      if (taken >= 0) addon().send(taken, REQUEST_TIMEOUT, 0);
-      addon().close(taken >= 0 ? taken : handle);
+      const taken = addon().adopt(handle);
+      if (taken < 0) return true;
+      const socket = new Socket(taken);
+      const unread = readIdle(socket);
+      if (unread) {
+        reprieve(socket, unread);
+      } else {
+        if (waits === Waits.ForFirstRequest) addon().send(taken, REQUEST_TIMEOUT, 0);
+        socket.close();
+      }
       return true;
     });
   }

@@ -1,22 +1,26 @@
 import { clearInterval, clearTimeout, setInterval, setTimeout } from 'node:timers';
 import type { Backend } from '../backend.js';
+import { outsideFrames } from '../cancel/ambient.js';
 import { RuntimeClosedError, WorkerCrashedError } from '../errors.js';
 import { Latch } from '../latch.js';
 import type { Address, Target } from '../net/address.js';
 import { NO_ORIGIN, originFor } from '../net/failures.js';
 import { type Listener, type ListenOptions, listen, SERVE } from '../net/listener.js';
+import { dispatch } from '../net/serving.js';
+import type { Socket } from '../net/socket.js';
 import { type CloseOptions, closeTimeout } from '../options.js';
 import { backendFor } from '../spawn.js';
 import { Binding } from '../tasks/binding.js';
 import type { Task } from '../tasks/task.js';
 import { notATask, TaskHandle } from '../tasks/task-handle.js';
+import { outsideLocals } from '../tasks/task-local.js';
 import { thisWorker } from '../this-worker.js';
 import type { Loans } from '../transport/loans.js';
 import { checkOptions, wrongType } from '../validate.js';
 import { spawnDuringImport } from '../worker/modules.js';
 import type { App } from './app.js';
 import { Ledger } from './ledger.js';
-import { open, type Plan, start, stop } from './tasks.js';
+import { open, type Plan, resume, start, stop } from './tasks.js';
 
 export type HttpOptions = Target &
   ListenOptions & {
@@ -34,7 +38,7 @@ export class Server implements AsyncDisposable {
   readonly #backend: Backend;
   readonly #loans: Loans;
   readonly #ledger = new Ledger();
-  readonly #sweeper: NodeJS.Timeout;
+  #sweeper: NodeJS.Timeout | undefined;
   #key: number | undefined;
   #closing: Promise<void> | undefined;
 
@@ -44,7 +48,6 @@ export class Server implements AsyncDisposable {
     this.#listener = listener;
     this.#backend = backend;
     this.#loans = backend.spawner.payloads.loans;
-    this.#sweeper = setInterval(() => this.#ledger.closeExpired(), SWEEP_MS).unref();
   }
 
   /**
@@ -71,7 +74,11 @@ export class Server implements AsyncDisposable {
     // First, so that the spare worker, which comes with the poller, gets the app too.
     this.#backend.poller();
     await this.#backend.onEachWorker(handleOf(start), [key]);
-    this.#listener.serve(handleOf(open).using({ runtime: app.settings.runtime }).bind(key) as never, { onError });
+    const { runtime } = app.settings;
+    this.#listener.serve(handleOf(open).using({ runtime }).bind(key) as never, { onError });
+    const reprieve = ({ endpoint }: Socket, unread: Buffer) =>
+      dispatch(handleOf(resume).using({ runtime }), [endpoint.handle, origin, unread], [key], false);
+    this.#sweeper = setInterval(() => this.#ledger.closeExpired(reprieve), SWEEP_MS).unref();
     const { endpoint } = this.#listener;
     const { onEnd } = endpoint;
     // A runtime closes its listeners.
@@ -123,7 +130,8 @@ export async function serve(app: Task<[], App | PromiseLike<App>>, options: Http
   const backend = backendFor(app);
   const server = new Server(await listen(target), backend);
   try {
-    await server.start(app, onError);
+    // A server outlives its caller, so neither the apps nor the requests take that one's signal or task-locals.
+    await outsideFrames(() => outsideLocals(() => server.start(app, onError)));
     return server;
   } catch (error) {
     await server.close({ timeout: 0 });

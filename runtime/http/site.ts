@@ -1,18 +1,17 @@
 import { Server as PlainServer, type Server } from 'node:http';
+import type { Duplex } from 'node:stream';
 import { clearInterval, clearTimeout, setImmediate, setInterval, setTimeout } from 'node:timers';
 import type { TLSSocket } from 'node:tls';
 import { Latch } from '../latch.js';
-import type { Address } from '../net/address.js';
 import { report } from '../net/failures.js';
 import type { Socket } from '../net/socket.js';
 import type { Prepared } from './app.js';
 import { Away } from './away.js';
 import { Connection, type Host } from './connection.js';
 import { guard } from './guard.js';
-import { type Ledger, Waits } from './ledger.js';
-import { familyOf } from './socket-stream.js';
+import { type Ledger, readIdle, Waits } from './ledger.js';
 
-/** While closing, how often to look for TLS connections that have become idle. */
+/** While closing, how often to look for idle ones among the connections that cannot move. */
 const CLOSING_MS = 20;
 const ADDRESS_FIELDS = [
   'remoteAddress',
@@ -25,24 +24,21 @@ const ADDRESS_FIELDS = [
 
 export interface SiteSetup {
   readonly ledger: Ledger;
-  readonly address: Address;
   /** Where failures go. */
   readonly origin: number;
   /** Leaves a socket in the poller, to start a task when it is readable. */
   park(socket: Socket): void;
 }
 
-/** A TLS socket can ask only a native one for its addresses. */
-function copyAddresses(secure: TLSSocket): void {
-  const raw = (secure as { _handle?: { _parentWrap?: { stream?: Connection } } })._handle?._parentWrap?.stream;
-  for (const field of ADDRESS_FIELDS) Object.defineProperty(secure, field, { value: raw?.[field] });
-}
+/** A stream as `node:http` marks it. An upgraded one has no parser. */
+type Parsed = Duplex & { readonly parser?: unknown; readonly _httpMessage?: unknown };
 
 /** One worker's instance of an app, and the connections that it has. */
 export class Site implements Host {
   private readonly server: Server;
   /** Every connection that has a stream here. */
   private readonly connections = new Set<Connection>();
+  private readonly secured = new WeakMap<Connection, TLSSocket>();
   private readonly away = new Away();
   /** Those that have come since the event loop last turned. */
   private readonly arrivals: Connection[] = [];
@@ -54,14 +50,9 @@ export class Site implements Host {
     private readonly setup: SiteSetup,
   ) {
     const { server } = app;
-    const { address, origin } = setup;
     this.server = server;
-    guard(server, (error) => report(origin, error));
-    server.prependListener('secureConnection', copyAddresses);
-    server.address = () =>
-      address.path ?? { address: address.host, family: familyOf(address) as string, port: address.port };
-    // This starts the header and request timeouts.
-    server.emit('listening');
+    guard(server, (error) => report(setup.origin, error));
+    server.prependListener('secureConnection', this.onSecured);
   }
 
   /** Takes a new connection. Until it has something to say, it need not belong to any worker. */
@@ -69,7 +60,7 @@ export class Site implements Host {
     const { server } = this;
     const mayWait = this.allowsMoves && server.timeout === 0 && server.listenerCount('connection') === 1;
     if (!mayWait) return this.admit(undefined, socket, undefined);
-    const chunk = read(socket);
+    const chunk = readIdle(socket);
     if (chunk !== undefined) return this.admit(undefined, socket, chunk);
     const timeouts = [server.headersTimeout, server.requestTimeout].filter((ms) => ms > 0);
     this.park(socket, Waits.ForFirstRequest, timeouts.length === 0 ? 0 : Math.min(...timeouts));
@@ -78,7 +69,7 @@ export class Site implements Host {
 
   /** Takes a connection that has become readable. */
   resume(socket: Socket): Promise<void> | undefined {
-    return this.admit(this.away.take(socket.endpoint.handle), socket, read(socket));
+    return this.admit(this.away.take(socket.endpoint.handle), socket, readIdle(socket));
   }
 
   onIdle(connection: Connection): void {
@@ -133,21 +124,28 @@ export class Site implements Host {
     return isEntered;
   }
 
-  private async finish(): Promise<void> {
-    const closeIdle = () => this.server.closeIdleConnections();
-    const timer = setInterval(closeIdle, CLOSING_MS);
-    closeIdle();
-    if (this.connections.size > 0) await this.emptied.promise;
-    clearInterval(timer);
-    await this.app.close();
-  }
-}
+  /** A TLS socket can ask only a native one for its addresses. */
+  private readonly onSecured = (secure: TLSSocket): void => {
+    const raw = (secure as { _handle?: { _parentWrap?: { stream?: Connection } } })._handle?._parentWrap?.stream;
+    if (raw === undefined) return;
+    this.secured.set(raw, secure);
+    for (const field of ADDRESS_FIELDS) Object.defineProperty(secure, field, { value: raw[field] });
+  };
 
-/** An idle connection that its client has reset has simply ended. */
-function read(socket: Socket): Buffer | null | undefined {
-  try {
-    return socket.tryRead();
-  } catch {
-    return null;
+  /** Node's `closeIdleConnections` would cut off a response that has ended but is still being sent. */
+  private readonly closeIdle = (): void => {
+    const isPlain = this.server instanceof PlainServer;
+    for (const connection of this.connections) {
+      const stream: Parsed | undefined = isPlain ? connection : this.secured.get(connection);
+      if (stream === undefined || (stream.parser && !stream._httpMessage)) (stream ?? connection).destroy();
+    }
+  };
+
+  private async finish(): Promise<void> {
+    const timer = setInterval(this.closeIdle, CLOSING_MS);
+    const emptied = this.emptied.promise.then(() => clearInterval(timer));
+    this.closeIdle();
+    if (this.connections.size === 0) this.emptied.resolve();
+    await Promise.resolve(this.app.close(emptied)).finally(() => emptied);
   }
 }

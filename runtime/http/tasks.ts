@@ -3,6 +3,7 @@
  * costs only a task record. A worker that has not heard of the key, such as a replacement, borrows the `Plan`.
  */
 
+import { AsyncResource } from 'node:async_hooks';
 import type { Address } from '../net/address.js';
 import { dispatch } from '../net/serving.js';
 import type { Socket } from '../net/socket.js';
@@ -31,13 +32,16 @@ const sites = workerLocal<Sites>(
 async function build(key: number): Promise<Site> {
   const { spawner, modules, scheduler } = thisWorker.current as Executor;
   const [app, buffer, address, origin] = boundValues(spawner.payloads.loans.borrow(key) as Snapshot) as unknown as Plan;
+  // A connection is parked from its last handler's context, whose task-locals its next request must not inherit.
+  const context = new AsyncResource('PilferHttp');
   const makeApp = await modules.find(app.definition);
-  const prepared = await prepare(await Reflect.apply(makeApp, new Context(scheduler.thread), app.boundArguments()));
-  const park = ({ endpoint }: Socket) => {
+  const made = await Reflect.apply(makeApp, new Context(scheduler.thread), app.boundArguments());
+  const leave = ({ endpoint }: Socket) => {
     endpoint.leave();
     dispatch(resume as unknown as TaskHandle, [endpoint.handle, origin, undefined], [key], true);
   };
-  return new Site(prepared, { ledger: new Ledger(buffer), address, origin, park });
+  const park = (socket: Socket) => context.runInAsyncScope(leave, undefined, socket);
+  return new Site(await prepare(made, address), { ledger: new Ledger(buffer), origin, park });
 }
 
 /** An app that fails to start on a replacement worker is tried again for the next connection. */
@@ -62,7 +66,7 @@ export const open = task(import.meta, async function httpConnection(key: number,
   await (await siteFor(key))?.open(socket);
 });
 
-const resume = task(import.meta, function httpRequest(socket: Socket, key: number) {
+export const resume = task(import.meta, function httpRequest(socket: Socket, key: number) {
   const site = siteFor(key);
   if (site instanceof Site) return site.resume(socket);
   return site?.then((built) => built.resume(socket));

@@ -123,6 +123,7 @@ test.serial('serve rejects with the reason when it cannot start, and frees the p
   await t.throwsAsync(start(apps.failing, { port }), { instanceOf: RangeError, message: 'no database' });
   await t.throwsAsync(start(apps.notAnApp, { port }), { message: /getRequestListener/ });
   await t.throwsAsync(start(apps.listening, { port }), { message: /must not call listen/ });
+  await t.throwsAsync(start(apps.limited, { port }), { message: /maxConnections/ });
   await t.throwsAsync(start(apps.plain, { prot: 1 }), { message: /prot/ });
   await t.throwsAsync(start(apps.plain), { code: 'ERR_INVALID_ARG_TYPE' });
   await t.throwsAsync(
