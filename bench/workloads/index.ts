@@ -9,6 +9,7 @@ import { fibListening, noopListening } from './listening.js';
 import { matmul } from './matmul.js';
 import { move, noop, object, roundTrip, string } from './messages.js';
 import { mutex } from './mutex.js';
+import { fibTraced, fineTraced } from './observed.js';
 import { parallelMap, parallelRange } from './parallel.js';
 import { taskSize } from './task-size.js';
 import { bulk, connections, handOff, tcp } from './tcp.js';
@@ -65,6 +66,8 @@ export const workloads: Record<string, Workload> = {
   'mixed-saturated': saturated,
   'noop-listening': noopListening,
   'fib-listening': fibListening,
+  'fine-traced': fineTraced,
+  'fib-traced': fibTraced,
 };
 
 /** A cross-section that takes under two minutes, and fills most of the report. */

@@ -2,10 +2,9 @@
  * The end of the arena, where threads leave what they observe. It is addressed in floats, and like the rest of the arena
  * costs memory only where it is touched.
  *
- *     one block per worker | trace rings | one spawn time per task record
+ *     one block per worker | trace rings | one sample per task record
  */
 
-import { hrtime } from 'node:process';
 import { type Layout, TaskRecord } from '../../scheduler/layout.js';
 import type { Address } from '../../scheduler/memory.js';
 import type { TaskId } from '../../scheduler/task-table.js';
@@ -50,6 +49,13 @@ export const enum RingBlock {
   Events = 8,
 }
 
+/** Written by the spawner, and meaningful only while the record is flagged `Sampled`. */
+export const enum Sample {
+  SpawnedAt,
+  Weight,
+  Floats,
+}
+
 export const STALL_EVENTS = 256;
 /** Shared out among the workers: 48 MiB. */
 const TRACE_EVENTS = 2 ** 20;
@@ -72,7 +78,7 @@ export class ObserveLayout {
   readonly end: Address;
   private readonly start: number;
   private readonly rings: number;
-  private readonly spawnTimes: number;
+  private readonly samples: number;
 
   constructor(
     private readonly layout: Layout,
@@ -81,8 +87,8 @@ export class ObserveLayout {
     this.traceEvents = 2 ** Math.floor(Math.log2(TRACE_EVENTS / layout.workers));
     this.start = start / 2;
     this.rings = this.of(layout.workers, PerWorker.Holder);
-    this.spawnTimes = this.traceRing(layout.workers);
-    this.end = 2 * this.spawnTimes + (2 * layout.records.words) / TaskRecord.Words;
+    this.samples = this.traceRing(layout.workers);
+    this.end = 2 * this.sample(layout.records.start + layout.records.words, Sample.SpawnedAt);
   }
 
   of(worker: number, field: PerWorker): number {
@@ -93,11 +99,12 @@ export class ObserveLayout {
     return this.rings + worker * (RingBlock.Events + this.traceEvents * Field.Floats);
   }
 
-  /** Meaningful only while the record is flagged `Sampled`. */
-  spawnTime(task: TaskId): number {
-    return this.spawnTimes + (task - this.layout.records.start) / TaskRecord.Words;
+  sample(task: TaskId, field: Sample): number {
+    return this.samples + ((task - this.layout.records.start) / TaskRecord.Words) * Sample.Floats + field;
   }
 }
+
+const { hrtime } = process;
 
 /** Milliseconds that all threads agree on to the nanosecond. `performance.timeOrigin` follows the wall clock. */
 export function clock(): number {

@@ -7,9 +7,8 @@ import type { Job } from '../worker/job.js';
 import { Attribution } from './attribution.js';
 import { record } from './histogram.js';
 import { Hold } from './hold.js';
-import { clock, Observed, PerWorker } from './layout.js';
+import { clock, Observed, PerWorker, Sample } from './layout.js';
 import { Kind, Ring } from './ring.js';
-import { SPARSE_WEIGHT } from './sampler.js';
 
 /** The spawner of a task that a socket started. */
 export const NO_SPAWNER = -1;
@@ -89,21 +88,20 @@ export class Probe {
 
   /** A task that was waiting for a socket has not been waiting for a worker. Call before it is queued. */
   onReady(task: TaskId): void {
-    const { arena } = this;
-    if (this.memory.get(task + Body.Context) & ContextFlag.Sampled)
-      arena.floats[arena.observe.spawnTime(task)] = clock();
+    if ((this.memory.get(task + Body.Context) & ContextFlag.Sampled) === 0) return;
+    this.arena.floats[this.arena.observe.sample(task, Sample.SpawnedAt)] = clock();
   }
 
   private visit(task: TaskId, job: Job, flags: number): Visit {
     const { arena, attribution } = this;
     attribution.turn(this.memory.get(this.observed) !== 0);
-    const weight = flags & ContextFlag.Sparse ? SPARSE_WEIGHT : flags & ContextFlag.Sampled ? 1 : 0;
+    const weight = flags & ContextFlag.Sampled ? arena.floats[arena.observe.sample(task, Sample.Weight)] : 0;
     const visit: Visit = {
       job: this.memory.get(task + Body.Job),
       number: ++this.visits,
       spawner: job.isReactive ? NO_SPAWNER : this.member.table.spawner(task),
       weight,
-      spawnedAt: weight > 0 ? arena.floats[arena.observe.spawnTime(task)] : 0,
+      spawnedAt: weight > 0 ? arena.floats[arena.observe.sample(task, Sample.SpawnedAt)] : 0,
       startedAt: clock(),
       isStarting: attribution.isOn,
     };

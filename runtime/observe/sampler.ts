@@ -1,30 +1,31 @@
 import type { TaskId } from '../../scheduler/task-table.js';
 import { type Arena, Global } from '../arena.js';
 import { Body, ContextFlag } from '../transport/body.js';
-import { clock, Observed } from './layout.js';
+import { clock, Observed, Sample } from './layout.js';
 
 /** A thread may have every spawn timed for this many in a row, and earns another with each `MS_PER_SAMPLE`. */
-const BURST = 1024;
-const MS_PER_SAMPLE = 0.2;
-/** Past that, one spawn in this many is. */
-export const SPARSE_WEIGHT = 256;
+const BURST = 1000;
+const MS_PER_SAMPLE = 1;
+/** Past that it runs up a debt, and the chance of a spawn being timed halves for each `DEBT_PER_HALVING`. */
+const DEBT_PER_HALVING = 8;
+const MAX_DEBT = 10 * DEBT_PER_HALVING;
 /** A flood is over if it has not produced a sample for this long. */
 const LULL_MS = 10;
 
 /**
- * Chooses which of a thread's spawns are timed. Timing a task costs as much as running a tiny one.
+ * Chooses which of a thread's spawns are timed. Timing a task costs as much as running several tiny ones.
  *
- * In a flood each spawn has the same chance, whatever came before it. So no pattern in the work can bias the sample,
- * and a gap can be cut short when the flood ends.
+ * Each spawn has a chance of one in `weight`, however many were passed over before it, and counts for that many. So no
+ * pattern in the work can bias the sample, and a gap can be cut short when a flood ends.
  */
 export class Sampler {
   private countdown = 1;
-  private flags: number = ContextFlag.Sampled;
-  private credit = BURST;
+  private weight = 1;
+  private debt = -BURST;
   private sampledAt = 0;
-  /** Whether `countdown` has been drawn since the last `review`, and when that last was so. */
-  private hasDrawn = false;
-  private drawnAt = 0;
+  /** Whether there has been a sample since the last `review`, and when that last was so. */
+  private hasSampled = false;
+  private activeAt = 0;
 
   constructor(private readonly arena: Arena) {}
 
@@ -35,29 +36,26 @@ export class Sampler {
 
   /** Call now and then, so that the few tasks which follow a flood are not passed over. */
   review(now: number): void {
-    if (this.hasDrawn) this.drawnAt = now;
-    else if (now - this.drawnAt > LULL_MS) this.takeNext();
-    this.hasDrawn = false;
+    if (this.hasSampled) this.activeAt = now;
+    else if (now - this.activeAt > LULL_MS) this.draw(1);
+    this.hasSampled = false;
   }
 
   private sample(task: TaskId): void {
     const { memory, floats, observe } = this.arena;
     const now = clock();
-    floats[observe.spawnTime(task)] = now;
-    memory.set(task + Body.Context, memory.get(task + Body.Context) | this.flags);
-    this.credit = Math.max(0, Math.min(BURST, this.credit + (now - this.sampledAt) / MS_PER_SAMPLE) - 1);
+    floats[observe.sample(task, Sample.SpawnedAt)] = now;
+    floats[observe.sample(task, Sample.Weight)] = this.weight;
+    memory.set(task + Body.Context, memory.get(task + Body.Context) | ContextFlag.Sampled);
+    this.debt = Math.min(MAX_DEBT, Math.max(-BURST, this.debt - (now - this.sampledAt) / MS_PER_SAMPLE) + 1);
     this.sampledAt = now;
-    if (this.credit >= 1 || memory.get(this.arena.global(Global.Observed)) & Observed.Traced) {
-      this.takeNext();
-      return;
-    }
-    this.countdown = (1 + Math.log(1 - Math.random()) / Math.log(1 - 1 / SPARSE_WEIGHT)) | 0;
-    this.flags = ContextFlag.Sampled | ContextFlag.Sparse;
-    this.hasDrawn = true;
+    this.hasSampled = true;
+    const takesAll = this.debt <= 0 || (memory.get(this.arena.global(Global.Observed)) & Observed.Traced) !== 0;
+    this.draw(takesAll ? 1 : 1 << Math.ceil(this.debt / DEBT_PER_HALVING));
   }
 
-  private takeNext(): void {
-    this.countdown = 1;
-    this.flags = ContextFlag.Sampled;
+  private draw(weight: number): void {
+    this.weight = weight;
+    this.countdown = weight === 1 ? 1 : (1 + Math.log(1 - Math.random()) / Math.log(1 - 1 / weight)) | 0;
   }
 }

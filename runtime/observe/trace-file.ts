@@ -1,4 +1,3 @@
-import { Buffer } from 'node:buffer';
 import { closeSync, ftruncateSync, openSync, writeSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { coded } from '../errors.js';

@@ -1,7 +1,8 @@
-import { pid } from 'node:process';
 import { Field } from './layout.js';
 import { NO_SPAWNER } from './probe.js';
 import { Kind } from './ring.js';
+
+const { pid } = process;
 
 /** What the tracks of one trace have in common. */
 export interface Sheet {

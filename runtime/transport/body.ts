@@ -24,24 +24,23 @@ export const enum ContextFlag {
   Wrapped = 1,
   /** The cell holds this task's own timeout. */
   Timed = 2,
-  /** It is timed for the histograms; and stands there for many tasks. See `Sampler`. */
+  /** It is timed for the histograms; see `Sampler`. */
   Sampled = 4,
-  Sparse = 8,
   /** It outlives its spawner. */
   Shielded = 1 << 28,
   /** Its spawner holds a strand for it. */
   Stranded = 1 << 29,
   /** Its spawner has died. Set by the host. */
   Orphaned = 1 << 30,
-  All = Wrapped | Timed | Sampled | Sparse | Shielded | Stranded | Orphaned,
+  All = Wrapped | Timed | Sampled | Shielded | Stranded | Orphaned,
 }
 
 export function contextFor(cell: Address): number {
-  return cell & ~ContextFlag.All;
+  return cell & ~ContextFlag.All & -CacheLine.Words;
 }
 
 export function cellIn(context: number): Address {
-  const line = context & ~ContextFlag.All;
+  const line = contextFor(context);
   return line === 0 ? NULL : line + CacheLine.First;
 }
 

@@ -4,7 +4,9 @@ import fc from 'fast-check';
 import { connect, listen } from 'pilfer/net';
 import { Arena } from '../../dist/runtime/arena.js';
 import { readHistogram, record } from '../../dist/runtime/observe/histogram.js';
-import { PerWorker } from '../../dist/runtime/observe/layout.js';
+import { PerWorker, Sample } from '../../dist/runtime/observe/layout.js';
+import { Sampler } from '../../dist/runtime/observe/sampler.js';
+import { Body } from '../../dist/runtime/transport/body.js';
 import * as tasks from '../runtime/fixtures/tasks.js';
 import { runtimeFor, times } from '../runtime/helpers.js';
 import { busy, reply, sleeper, spawnThenCompute } from './tasks.js';
@@ -33,13 +35,29 @@ test('a task behind a long one has waited for it', async (t) => {
   t.true(longerThan(runtime.metrics().queueWait, 30) > before);
 });
 
-test('a flood is sampled without bias, and the tasks after it are each counted again', async (t) => {
+test('a flood is sampled thinly and without bias, even if every other task is special', (t) => {
+  const arena = new Arena(1);
+  const [sampler, task, half] = [new Sampler(arena), arena.layout.records.start, 10_000_000];
+  const estimates = [0, 0];
+  let samples = 0;
+  for (let index = 0; index < 2 * half; index++) {
+    arena.memory.set(task + Body.Context, 0);
+    sampler.consider(task);
+    if (arena.memory.get(task + Body.Context) === 0) continue;
+    estimates[index % 2] += arena.floats[arena.observe.sample(task, Sample.Weight)];
+    samples++;
+  }
+  // Ten standard deviations.
+  for (const estimate of estimates) t.true(Math.abs(estimate - half) < 10 * Math.sqrt(half * 1024), `${estimate}`);
+  t.true(samples < half / 10);
+});
+
+test('sampled tasks count for those that were not, and the tasks after a flood are each counted again', async (t) => {
   const runtime = runtimeFor(t, 2);
   await runtime.spawn(tasks.fib, 26);
-  for (let round = 0; round < 5; round++) await Promise.all(times(50_000, () => runtime.spawn(tasks.echo, 1)));
+  await Promise.all(times(20_000, () => runtime.spawn(tasks.echo, 1)));
   const { spawned, runTime } = runtime.metrics();
-  // Ten standard deviations.
-  t.true(Math.abs(runTime.count - spawned) < 10 * Math.sqrt(spawned * 256), `${runTime.count} of ${spawned}`);
+  t.true(Math.abs(runTime.count - spawned) < 10 * Math.sqrt(spawned * 1024), `${runTime.count} of ${spawned}`);
   for (let pause = 0; pause < 2; pause++) await setTimeout(250).then(() => runtime.spawn(tasks.echo));
   const before = runtime.metrics().runTime.count;
   for (let count = 0; count < 5; count++) await runtime.spawn(tasks.echo);
