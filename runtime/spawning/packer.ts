@@ -21,8 +21,9 @@ export function sourcesFor(settings: Settings, ambient: Source | undefined): rea
   return settings.sources.length === 0 ? [ambient] : [ambient, ...settings.sources];
 }
 
-function isScope(source: Source): boolean {
-  return source.isScope;
+/** A scope shields its tasks only because it answers to their spawner's cancellation itself. */
+function outlivesSpawner({ isShielded, supervisor, sources }: Settings): boolean {
+  return isShielded && supervisor === undefined && !sources.some(({ isScope }) => isScope);
 }
 
 /** Fills the record of any task but the simplest. */
@@ -41,7 +42,7 @@ export class Packer {
     let errand: Errand | undefined;
     if (settings !== NO_SETTINGS || sources.length > 0) {
       errand = new Errand(this.spawner, id, settings);
-      if (settings.isShielded && !sources.some(isScope)) context |= ContextFlag.Shielded;
+      if (outlivesSpawner(settings)) context |= ContextFlag.Shielded;
       if (settings.strand !== undefined) context |= ContextFlag.Stranded;
       this.spawner.member.table.setHome(id, homeOf(settings, this.spawner.member.layout.regulars));
       if (sources.length > 0 || settings.timeout !== undefined) {

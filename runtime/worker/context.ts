@@ -38,7 +38,7 @@ export class Context implements TaskContext {
 export class CancellableRun implements Frame {
   source: Source | undefined = undefined;
   private own: Source | undefined = undefined;
-  private isRunning = false;
+  private isRunning = true;
   private readonly arrivals = arrivalsHere();
 
   /** `cause` is the lifeline, if there is one, and otherwise the token. */
@@ -60,6 +60,10 @@ export class CancellableRun implements Frame {
     return cause && new CancellableRun(tokens, cause, token, lifeline, (flags & ContextFlag.Timed) !== 0);
   }
 
+  isCancelledAtStart(flags: number): boolean {
+    return (this.token !== undefined || (flags & ContextFlag.Orphaned) !== 0) && this.cause.cancelled;
+  }
+
   /** The task's own, since the token may outlive any number of tasks and would keep the listeners that they left. */
   get signal(): AbortSignal {
     if (this.own === undefined) {
@@ -71,12 +75,14 @@ export class CancellableRun implements Frame {
   }
 
   /**
-   * A frame slows all of the thread's promises, which a lifeline alone is not worth. But a task whose arguments held a
-   * channel or a lock could wait on it for ever.
+   * Ask once the arguments have been read. A frame slows all of the thread's promises, which a lifeline alone is not
+   * worth. But a task whose arguments held a channel or a lock could wait on it for ever.
    */
-  start(body: () => unknown): unknown {
-    this.isRunning = true;
-    if (this.token === undefined && arrivalsHere() === this.arrivals) return body();
+  get needsFrame(): boolean {
+    return this.token !== undefined || arrivalsHere() !== this.arrivals;
+  }
+
+  inFrame(body: () => unknown): unknown {
     if (this.isTimed) this.token?.cell.startClock();
     this.source = this.cause;
     return openFrame(this, body);
@@ -90,11 +96,12 @@ export class CancellableRun implements Frame {
 
   /** Returns whether the task was cancelled, in which case nobody wants its result. */
   end(): boolean {
-    const { cancelled } = this.cause;
+    // An orphan's result is dropped in any case, so there is no need to look for that news.
+    const cancelled = this.token?.cancelled === true || this.cause.hasFired;
     this.isRunning = false;
     if (this.isTimed) this.token?.cell.stopClock();
     if (this.source !== undefined) closeFrame(this);
-    if (this.own !== undefined && !cancelled) this.cause.unsubscribe(this.own);
+    if (this.own !== undefined && !this.cause.cancelled) this.cause.unsubscribe(this.own);
     this.lifeline?.end();
     if (this.token !== undefined) this.tokens.leave(this.token);
     return cancelled;

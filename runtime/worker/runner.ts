@@ -44,6 +44,23 @@ function call(fn: TaskFunction, context: TaskContext, args: unknown[]): unknown 
   return Reflect.apply(fn, context, args);
 }
 
+function callInContext(
+  fn: TaskFunction,
+  context: TaskContext,
+  args: unknown[],
+  flags: number,
+  run: CancellableRun | undefined,
+): unknown {
+  const bare = () => {
+    const result = call(fn, context, args);
+    // A lazy thenable, such as a query builder, does its work in `then`, which must be in the task's context too.
+    return isThenable(result) ? Promise.resolve(result) : result;
+  };
+  const wrappers = flags & ContextFlag.Wrapped ? (args.pop() as Wrapper[]) : undefined;
+  const body = wrappers === undefined ? bare : () => callWrapped(wrappers, bare, args);
+  return run?.needsFrame ? run.inFrame(body) : body();
+}
+
 /** Takes claimed tasks through to their outcomes. */
 export class Runner {
   /** Whether a task's function is being called, as opposed to resumed. */
@@ -87,7 +104,7 @@ export class Runner {
     const from = scheduler.table.spawner(task);
     const isStolen = from !== scheduler.thread && from !== scheduler.layout.host;
     const run = flags === 0 && !isStolen ? undefined : CancellableRun.of(spawner, task, flags, isStolen);
-    if (run?.cause.cancelled) {
+    if (run?.isCancelledAtStart(flags)) {
       dropArguments(scheduler, spawner.payloads, task);
       this.finish(task, job, run, Outcome.Threw, undefined);
       return true;
@@ -102,8 +119,9 @@ export class Runner {
     const visit = this.probe.begin(task, job, flags);
     try {
       const args = spawner.payloads.readArguments(task);
-      const isBare = run === undefined && (flags & ContextFlag.Wrapped) === 0;
-      result = isBare ? call(job.fn, this.context, args) : this.callInContext(job.fn, args, flags, run);
+      const context = run === undefined ? this.context : new Context(scheduler.thread, run);
+      const isBare = (flags & ContextFlag.Wrapped) === 0 && run?.needsFrame !== true;
+      result = isBare ? call(job.fn, context, args) : callInContext(job.fn, context, args, flags, run);
       if (isThenable(result)) {
         if (visit !== undefined) this.probe.pause(visit);
         this.suspend(task, job, run, result).visit = visit;
@@ -154,18 +172,6 @@ export class Runner {
     }
     this.newcomerCount = 0;
     return any;
-  }
-
-  private callInContext(fn: TaskFunction, args: unknown[], flags: number, run: CancellableRun | undefined): unknown {
-    const context = run === undefined ? this.context : new Context(this.scheduler.thread, run);
-    const bare = () => {
-      const result = call(fn, context, args);
-      // A lazy thenable, such as a query builder, does its work in `then`, which must be in the task's context too.
-      return isThenable(result) ? Promise.resolve(result) : result;
-    };
-    const wrappers = flags & ContextFlag.Wrapped ? (args.pop() as Wrapper[]) : undefined;
-    const body = wrappers === undefined ? bare : () => callWrapped(wrappers, bare, args);
-    return run === undefined ? body() : run.start(body);
   }
 
   private suspend(task: TaskId, job: Job, run: CancellableRun | undefined, result: PromiseLike<unknown>): Suspension {
