@@ -11,6 +11,8 @@ const BATCH_WORDS = BATCH * TaskRecord.Words;
  * list needs no synchronisation. Records are never put to another use, since a stale hint may still point at one.
  */
 export class TaskPool {
+  /** Asked, with how many records it owns, before it takes more. */
+  mayGrow: (owned: number) => boolean = () => true;
   private readonly memory: Memory;
   private readonly layout: Layout;
   private readonly table: TaskTable;
@@ -68,6 +70,7 @@ export class TaskPool {
   }
 
   private grow(): boolean {
+    if (!this.mayGrow(this.owned)) return false;
     const first = this.claimBatch();
     if (first === NULL) return false;
     for (let index = BATCH - 1; index >= 0; index--) {

@@ -4,6 +4,7 @@ import { type Block, type Cargo, FROM_ELSEWHERE, Head, NO_CARGO, Tag } from './f
 import { reviveHandle } from './handles.js';
 import { VIEW_CLASSES } from './kinds.js';
 import { Reader } from './reader.js';
+import { isStackOverflow, unsendable } from './refusal.js';
 import { type Shape, shapeSpelled } from './shapes.js';
 
 type Fields = Record<string, unknown>;
@@ -39,6 +40,9 @@ class Decoder extends Reader {
     this.cargo = cargo;
     try {
       return isList ? this.elements(new Array(this.word())) : this.value();
+    } catch (error) {
+      // A worker's stack is four times the main thread's.
+      throw isStackOverflow(error) ? unsendable(error, 'A value') : error;
     } finally {
       this.close();
       this.cargo = NO_CARGO;

@@ -26,11 +26,19 @@ export function cloneError(error: unknown, root: string, task: string, to?: stri
   return unsendable(error, `Task ${task}: ${root}`, to);
 }
 
+export function isStackOverflow(error: unknown): boolean {
+  return error instanceof RangeError && error.message === 'Maximum call stack size exceeded';
+}
+
 /** The same for any value, given what to call it. */
 export function unsendable(error: unknown, name: string, to = 'another thread'): DataCloneError {
   if (error instanceof Refusal) {
     return new DataCloneError(`${name}${error.path} cannot be sent to ${to}: ${error.reason}`);
   }
-  const reason = error instanceof Error ? error.message : 'reading it threw';
+  const reason = isStackOverflow(error)
+    ? 'it is nested too deeply'
+    : error instanceof Error
+      ? error.message
+      : 'reading it threw';
   return new DataCloneError(`${name} cannot be sent to ${to}: ${reason}`, { cause: error });
 }

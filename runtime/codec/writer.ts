@@ -1,7 +1,10 @@
 import { Block, copyBytes, float, floatWords, Head, Tag, wordsFor } from './format.js';
 import { integerWord, isSmallInteger } from './integers.js';
+import { Refusal } from './refusal.js';
 
 const INITIAL_BYTES = 4096;
+/** 2 GiB. */
+const MAX_WORDS = 2 ** 29;
 /** A scratch buffer that has grown past this is dropped after use. */
 const RETAINED_BYTES = 1 << 20;
 /** Below this many characters, a loop beats a call into Node. */
@@ -127,6 +130,7 @@ export class Writer {
   private blob(source: string | Uint8Array, encoding: Encoding, byteLength: number): void {
     const words = wordsFor(byteLength);
     if (byteLength >= DEFERRED_BYTES) {
+      this.checkRoom(words);
       this.deferred.push({ position: this.position, source, encoding, byteLength });
       this.deferredWords += words;
       return;
@@ -146,8 +150,13 @@ export class Writer {
     for (let index = from; index < to; index++) words[at + index - from] = source[index];
   }
 
+  private checkRoom(words: number): void {
+    if (this.length + words >= MAX_WORDS) throw new Refusal('it takes the copied data to 2 GiB or more');
+  }
+
   private grow(words: number): void {
-    const larger = new Block(new ArrayBuffer((this.position + words) * 8));
+    this.checkRoom(words);
+    const larger = new Block(new ArrayBuffer(Math.min((this.position + words) * 2, MAX_WORDS) * 4));
     larger.words.set(this.words.subarray(0, this.position));
     this.use(larger);
   }

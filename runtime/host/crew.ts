@@ -7,6 +7,7 @@ import { Latch } from '../latch.js';
 import { Counter, Counters } from '../metrics.js';
 import type { RuntimeOptions } from '../options.js';
 import { type PolicySource, sourceOf } from '../policy.js';
+import { codeOf } from '../poller/system-error.js';
 import { estateOf, nameOfThread, roll } from '../roll.js';
 import { depot } from '../sync/depot/client.js';
 import type { DirectLine } from '../transport/courier.js';
@@ -39,6 +40,7 @@ interface Seat {
   readonly importing: Set<string>;
   isReady: boolean;
   isDead: boolean;
+  hasQuit: boolean;
 }
 
 /** Starts a runtime's worker threads, and replaces those that die. */
@@ -147,7 +149,7 @@ export class Crew implements DirectLine {
           transferList: [hostPort, brokerPort, depotLine.port],
         },
       );
-      const seat: Seat = { thread, port, importing: new Set(), isReady: false, isDead: false };
+      const seat: Seat = { thread, port, importing: new Set(), isReady: false, isDead: false, hasQuit: false };
       this.seats[index] = seat;
       port.on('message', (message: ToHost) => this.handle(seat, message)).unref();
       thread.exited.then((cause) => this.bury(index, seat, cause));
@@ -188,6 +190,9 @@ export class Crew implements DirectLine {
         seat.importing.delete(message.url);
         this.deathsByModule.delete(message.url);
         break;
+      case 'quitting':
+        seat.hasQuit = true;
+        break;
       case 'ready':
         seat.isReady = true;
         if (this.isComplete) this.started.resolve();
@@ -202,7 +207,9 @@ export class Crew implements DirectLine {
     this.receive();
     const wasReady = seat.isReady;
     seat.isReady = false;
-    for (const url of seat.importing) {
+    // No module is to blame if the worker was terminated, or if a task ended it.
+    const isSuspicious = seat.hasQuit || codeOf(cause) === 'ERR_WORKER_OUT_OF_MEMORY';
+    for (const url of isSuspicious ? seat.importing : []) {
       const deaths = (this.deathsByModule.get(url) ?? 0) + 1;
       this.deathsByModule.set(url, deaths);
       if (deaths >= FATAL_IMPORTS) this.fatalModules.set(url, cause);

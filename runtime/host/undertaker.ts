@@ -77,7 +77,10 @@ export class Undertaker {
         orphans.push(task);
       }
     }
-    for (const task of orphans) memory.or(task + Body.Context, flags);
+    for (const task of orphans) {
+      // The fate of one that it had inherited is settled already.
+      if ((memory.load(task + Body.Context) & ContextFlag.Orphaned) === 0) memory.or(task + Body.Context, flags);
+    }
     return orphans;
   }
 

@@ -1,5 +1,5 @@
 import { NULL } from '../../scheduler/memory.js';
-import { Phase, type TaskId } from '../../scheduler/task-table.js';
+import { Phase } from '../../scheduler/task-table.js';
 import { Counter } from '../metrics.js';
 import { report } from '../net/failures.js';
 import { NO_SETTINGS } from '../tasks/settings.js';
@@ -24,7 +24,7 @@ export function adoptOrphans(spawner: Spawner): void {
     if (cell !== NULL) errand.runUnder(tokens.at(cell));
     errand.onEnd(onEnd);
     if (flags & ContextFlag.Shielded) shielded++;
-    spawner.inherit(errand, flags & ContextFlag.Shielded ? failureReporter(spawner, id) : undefined);
+    spawner.inherit(errand, flags & ContextFlag.Shielded ? failureReporter(spawner, errand) : undefined);
   }
   onEnd();
   tokens.adopt();
@@ -33,14 +33,15 @@ export function adoptOrphans(spawner: Spawner): void {
 }
 
 /** A shielded task runs on, and whoever would have heard of its failure is gone. */
-function failureReporter({ payloads, member }: Spawner, id: TaskId): Observer {
+function failureReporter({ payloads, member }: Spawner, { id, token }: Errand): Observer {
   return (outcome) => {
     if (!(outcome instanceof Promise)) return dropResult(outcome);
     const origin = payloads.markOn(id);
     const isCrash = member.memory.get(id + Body.Outcome) === Outcome.Crashed;
     outcome.catch((error) => {
       if (origin !== undefined) report(origin, error);
-      else if (!isCrash) console.error('A task failed after the worker that spawned it had died:', error);
+      else if (!isCrash && !token?.hasFired)
+        console.error('A task failed after the worker that spawned it had died:', error);
     });
   };
 }

@@ -1,11 +1,11 @@
 import type { Member } from '../../scheduler/member.js';
 import { type Address, NULL } from '../../scheduler/memory.js';
 import { Phase, type TaskId } from '../../scheduler/task-table.js';
-import { type Arena, MAX_TASKS, PerThread } from '../arena.js';
+import { type Arena, PerThread } from '../arena.js';
 import { ambientSource } from '../cancel/ambient.js';
 import { Reasons } from '../cancel/reasons.js';
 import { Tokens } from '../cancel/tokens.js';
-import { QueueFullError, WorkerCrashedError } from '../errors.js';
+import { WorkerCrashedError } from '../errors.js';
 import { Counter, Counters } from '../metrics.js';
 import { Sampler } from '../observe/sampler.js';
 import { Catalog } from '../tasks/catalog.js';
@@ -18,6 +18,7 @@ import { dropResult } from '../transport/outcome.js';
 import { Payloads } from '../transport/payloads.js';
 import type { Errand } from './errand.js';
 import { Cancelled, Packer } from './packer.js';
+import { Room } from './room.js';
 
 /** Takes a task's result, or a rejected promise. A promise's own `resolve` is one. */
 export type Observer = (outcome: unknown) => void;
@@ -44,6 +45,7 @@ export class Spawner {
   wake: () => void = ignore;
   readonly member: Member;
   private readonly packer: Packer;
+  private readonly room: Room;
   private readonly unarmed: Address;
   private readonly arming: number;
   /** These three are indexed by ticket. `resolve` can reject as well, which saves keeping a second closure. */
@@ -62,6 +64,8 @@ export class Spawner {
     // A scope can free the last cell while the thread is parked, and only the pump reports that the thread is idle.
     this.tokens = new Tokens(member, new Reasons(arena, this.payloads.heap), () => this.wake());
     this.packer = new Packer(this);
+    this.room = new Room(member);
+    member.pool.mayGrow = this.room.mayGrow;
     this.unarmed = arena.of(member.thread, PerThread.Unarmed);
     this.arming = arena.of(member.thread, PerThread.Arming) / 2;
   }
@@ -80,7 +84,7 @@ export class Spawner {
     if (!(task instanceof TaskHandle)) return Promise.reject(notATask(task));
     const { member } = this;
     const id = member.pool.allocate();
-    if (id === NULL) return Promise.reject(queueFull(task));
+    if (id === NULL) return Promise.reject(this.room.refusal(task.definition));
     let errand: Errand | undefined;
     try {
       member.memory.set(id + Body.Job, this.catalog.addressOf(task.definition));
@@ -279,8 +283,4 @@ export class Spawner {
     const task = definition === undefined ? 'a task' : `task ${definition.label}`;
     return new WorkerCrashedError(`The worker running ${task} died: ${cause?.message ?? cause}`, { cause });
   }
-}
-
-function queueFull(task: TaskHandle): Error {
-  return new QueueFullError(`Task ${task.definition.label} was refused: a runtime holds ${MAX_TASKS} tasks at most`);
 }

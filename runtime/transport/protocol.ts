@@ -50,5 +50,7 @@ export type ToWorker = Delivery | { readonly kind: 'turn' };
 
 export type ToHost =
   | { readonly kind: 'ready' | 'needsService' }
+  /** The thread is ending itself, and not from within a task's function. */
+  | { readonly kind: 'quitting' }
   | { readonly kind: 'importing' | 'imported'; readonly url: string }
   | Delivery;

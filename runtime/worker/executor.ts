@@ -70,6 +70,10 @@ export class Executor extends Pump {
     this.timesheet = new Timesheet(spawner.counters, this.runner, this.jobs, this.placement);
   }
 
+  get isStartingTask(): boolean {
+    return this.runner.isStarting;
+  }
+
   spawn(task: unknown, args: unknown[]): Promise<unknown> {
     if (this.runner.isStarting) {
       this.runner.hasSpawned = true;

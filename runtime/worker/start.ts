@@ -88,6 +88,7 @@ export function becomeWorker(setup: WorkerSetup): () => void {
   }
   const executor = new Executor(arena, scheduler, spawner, modules, setup);
   thisWorker.current = executor;
+  process.on('exit', () => executor.isStartingTask || tellHost({ kind: 'quitting' }));
   const begin = () => {
     modules.started();
     executor.wake();

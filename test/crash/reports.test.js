@@ -1,8 +1,10 @@
+import { BroadcastChannel } from 'node:worker_threads';
 import test from 'ava';
+import { tasksFrom } from 'pilfer';
 import { BackOff } from '../../dist/runtime/host/back-off.js';
 import { preload } from '../blocking/helpers.js';
 import { temporaryPath } from '../poller/helpers.js';
-import { echo } from '../runtime/fixtures/tasks.js';
+import { echo, exit } from '../runtime/fixtures/tasks.js';
 import { printed, program, runtimeFor, times } from '../runtime/helpers.js';
 
 const TASKS = new URL('tasks.js', import.meta.url).href;
@@ -81,3 +83,19 @@ test('a worker that can never start fails the waiting spawns with its error', as
   const messages = await Promise.all(times(2, () => runtime.spawn(echo).catch(({ message }) => message)));
   t.deepEqual(messages, ['Never', 'Never']);
 });
+
+for (const how of ['terminated', 'ended by a task']) {
+  test.serial(`a module is not blamed for workers that are ${how} as they import it`, async (t) => {
+    const [runtime, channel, workers] = [runtimeFor(t, 1), new BroadcastChannel('importing'), new Map()];
+    const note = (worker) => workers.set(worker.threadId, worker);
+    process.on('worker', note);
+    t.teardown(() => process.off('worker', note) && channel.close());
+    let imports = 0;
+    channel.onmessage = ({ data: threadId }) => {
+      if (++imports > 4) channel.postMessage('go on');
+      else if (how === 'terminated') workers.get(threadId).terminate();
+      else runtime.spawn(exit).catch(() => {});
+    };
+    t.is(await runtime.spawn(tasksFrom(new URL('imports-when-told.js', import.meta.url)).default), 'loaded');
+  });
+}

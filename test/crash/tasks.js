@@ -125,3 +125,9 @@ export const answer = task(import.meta, async (greeting, socket) => {
   await socket.write(`${greeting.text} ${line}`);
   socket.handOff(answer.bind(greeting));
 });
+
+export const nest = task(import.meta, (depth) => {
+  let value = [];
+  for (let level = 1; level < depth; level++) value = [value];
+  return value;
+});
