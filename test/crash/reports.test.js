@@ -99,3 +99,13 @@ for (const how of ['terminated', 'ended by a task']) {
     t.is(await runtime.spawn(tasksFrom(new URL('imports-when-told.js', import.meta.url)).default), 'loaded');
   });
 }
+
+test('the empty messages that Node gives a thread as it is terminated are not handled', async (t) => {
+  const body = async (url) => {
+    const { default: threads } = await import('node:worker_threads');
+    threads.receiveMessageOnPort = () => ({ message: undefined });
+    (await import('node:module')).syncBuiltinESMExports();
+    (await import(url)).drain(null, () => process.exit(1));
+  };
+  t.deepEqual(await program(body, new URL('../../dist/runtime/transport/drain.js', import.meta.url).href), printed());
+});
