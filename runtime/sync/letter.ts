@@ -13,27 +13,28 @@ import type { Parcel } from '../transport/protocol.js';
 /** A parcel that holds the whole of a value. */
 export interface Sealed extends Parcel {
   readonly body: ArrayBuffer;
+  /** The descriptions of the handles that move with it, for whoever has to drop it unread. */
+  readonly movers: readonly (readonly [kind: string, description: unknown])[];
 }
 
 /** A copy of a message that outlasts its encoder. Nothing in it has moved yet. */
 export class Letter {
   readonly sealed: Sealed;
   readonly length: number;
-  readonly hasCargo: boolean;
+  readonly needsDepot: boolean;
   private readonly movers: readonly Handle[];
-  private readonly descriptions: readonly unknown[];
 
   constructor(message: Message) {
     const { shared, attachments, transfers } = message;
     const body = message.toBuffer(0);
+    const movers = message.movers.map((handle) => handle[describe]());
     // A message without cargo keeps its lists for the next value.
     this.sealed = message.hasCargo
-      ? { body, shared, attachments, transfers: transfers as TransferListItem[] }
-      : { body, shared: [], attachments: [], transfers: [] };
+      ? { body, movers, shared, attachments, transfers: transfers as TransferListItem[] }
+      : { body, movers, shared: [], attachments: [], transfers: [] };
     this.length = message.length;
-    this.hasCargo = message.hasCargo;
     this.movers = [...message.movers];
-    this.descriptions = this.movers.map((handle) => handle[describe]());
+    this.needsDepot = needsDepot(message);
   }
 
   copyTo(target: Block, start: number): void {
@@ -42,7 +43,7 @@ export class Letter {
 
   /** Throws a `Refusal` if what is to move has been closed, read from or sent elsewhere in the meantime. */
   checkMovers(): void {
-    if (!this.movers.every((handle, index) => isDeepStrictEqual(handle[describe](), this.descriptions[index]))) {
+    if (!this.movers.every((handle, index) => isDeepStrictEqual(handle[describe](), this.sealed.movers[index]))) {
       throw new Refusal('a handle in it was used while the send was waiting');
     }
     if (this.sealed.transfers.some(isDetached)) throw new Refusal('a buffer in it moved while the send was waiting');
@@ -51,6 +52,11 @@ export class Letter {
   commit(): void {
     for (const handle of this.movers) handle[commit]?.();
   }
+}
+
+/** A ring cannot hold cargo. It could hold a socket, but only the depot finds out that nobody will ever receive one. */
+export function needsDepot(content: Message | Letter): boolean {
+  return content instanceof Letter ? content.needsDepot : content.hasCargo || content.movers.length > 0;
 }
 
 /** Node 20 has no `detached`, and posts such a buffer as an empty one. */

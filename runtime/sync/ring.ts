@@ -16,7 +16,7 @@ import { decodeValue } from '../codec/decoder.js';
 import { Block, copyBytes, NO_CARGO } from '../codec/format.js';
 import { integerWord } from '../codec/integers.js';
 import { depot } from './depot/client.js';
-import { type Content, Letter, unseal } from './letter.js';
+import { type Content, Letter, needsDepot, unseal } from './letter.js';
 import { Header, type State } from './state.js';
 
 export const MAX_CAPACITY = 2 ** 24;
@@ -110,7 +110,7 @@ export class Ring {
     memory.set(slot + Slot.SpillStart, memory.get(Word.SpillEnd));
     if (typeof content === 'number') {
       memory.set(slot + Slot.Content, integerWord(content));
-    } else if (content.hasCargo || !this.writeToSpill(slot, index, content)) {
+    } else if (needsDepot(content) || !this.writeToSpill(slot, index, content)) {
       const deposit = (memory.get(Word.Deposits) % MAX_DEPOSITS) + 1;
       memory.set(Word.Deposits, deposit);
       depot().deposit(this.state, deposit, (content instanceof Letter ? content : new Letter(content)).sealed);

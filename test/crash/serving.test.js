@@ -1,3 +1,4 @@
+import { fileURLToPath } from 'node:url';
 import test from 'ava';
 import { connect, listen } from 'pilfer/net';
 import { ask, served } from '../net/helpers.js';
@@ -5,7 +6,7 @@ import { countLines } from '../net/tasks.js';
 import { during } from '../poller/helpers.js';
 import { counter, countOf } from '../runtime/fixtures/rendezvous.js';
 import { echo, exit } from '../runtime/fixtures/tasks.js';
-import { runtimeFor } from '../runtime/helpers.js';
+import { node, printed, runtimeFor } from '../runtime/helpers.js';
 import * as tasks from './tasks.js';
 
 const execArgv = ['--import', new URL('replaceable-addon.js', import.meta.url).href];
@@ -66,4 +67,8 @@ test("a socket that was on its way to a dead worker's child is closed", async (t
   const [client, socket] = await Promise.all([during(t, connect(listener.address)), listener.accept()]);
   await t.throwsAsync(runtimeFor(t, 1).spawn(tasks.spawnThenExit, echo, socket));
   t.is(await client.read(), null);
+});
+
+test('a socket that is left in a channel is closed once no thread has the channel', async (t) => {
+  t.deepEqual(await node('--expose-gc', fileURLToPath(new URL('drops-a-socket.js', import.meta.url))), printed('null'));
 });
