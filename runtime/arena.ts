@@ -3,7 +3,7 @@
  *
  *     scheduler | globals | one block per thread | page table | heap pages | observations
  *
- * It is a single buffer of about a gibibyte, of which only the pages that get touched cost memory. That lets any
+ * It is a single buffer of over a gibibyte, of which only the pages that get touched cost memory. That lets any
  * thread make room for more tasks without asking another.
  */
 

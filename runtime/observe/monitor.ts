@@ -1,4 +1,3 @@
-import { channel } from 'node:diagnostics_channel';
 import type { Member } from '../../scheduler/member.js';
 import { Phase } from '../../scheduler/task-table.js';
 import type { Arena } from '../arena.js';
@@ -6,33 +5,12 @@ import type { RuntimeOptions } from '../options.js';
 import type { Runtime } from '../runtime.js';
 import { Catalog } from '../tasks/catalog.js';
 import { Body } from '../transport/body.js';
+import { crashes, publishSoon, stalls } from './channels.js';
 import { PerWorker } from './layout.js';
 import { Tracer } from './tracer.js';
 import { Watchdog } from './watchdog.js';
 
-/** Published on the diagnostics channel `pilfer:worker:crash`. */
-export interface CrashMessage {
-  readonly runtime: Runtime;
-  readonly workerId: number;
-  /** What ended the worker. */
-  readonly cause: unknown;
-  /** The names of the tasks that it had started and not finished, each name once. */
-  readonly tasks: string[];
-}
-
-/** Published on the diagnostics channel `pilfer:worker:stall`, for a task that keeps its worker past `stallThreshold`. */
-export interface StallMessage {
-  readonly runtime: Runtime;
-  readonly workerId: number;
-  readonly task: string;
-  readonly heldMs: number;
-  /** False if the task still has the worker. Should it ever let go, another message gives the whole time. */
-  readonly hasEnded: boolean;
-}
-
 const DEFAULT_STALL_MS = 100;
-
-const crashes = channel('pilfer:worker:crash');
 
 /** The host's side of observing. */
 export class Monitor {
@@ -48,8 +26,8 @@ export class Monitor {
   ) {
     this.catalog = new Catalog(arena);
     this.tracer = trace === undefined ? undefined : new Tracer(arena, trace, (job) => this.labelOf(job));
-    this.watchdog = new Watchdog(arena, stallThreshold, (workerId, job, heldMs, hasEnded): StallMessage => {
-      return { runtime, workerId, task: this.labelOf(job), heldMs, hasEnded };
+    this.watchdog = new Watchdog(arena, stallThreshold, (workerId, job, heldMs, hasEnded) => {
+      publishSoon(stalls, { runtime, workerId, task: this.labelOf(job), heldMs, hasEnded });
     });
   }
 
@@ -59,8 +37,7 @@ export class Monitor {
     arena.floats[arena.observe.of(workerId, PerWorker.Holder)] = 0;
     this.tracer?.onCrash(workerId);
     this.watchdog.publishEnded();
-    if (!crashes.hasSubscribers) return;
-    crashes.publish({ runtime, workerId, cause, tasks: this.runningOn(workerId) } satisfies CrashMessage);
+    if (crashes.hasSubscribers) publishSoon(crashes, { runtime, workerId, cause, tasks: this.runningOn(workerId) });
   }
 
   stop(): void {

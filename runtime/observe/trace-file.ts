@@ -3,7 +3,8 @@ import { resolve } from 'node:path';
 import { coded } from '../errors.js';
 
 const HEAD = `{"traceEvents":[\n{"ph":"M","name":"process_name","pid":${process.pid},"args":{"name":"Pilfer"}}`;
-const TAIL = '\n],"displayTimeUnit":"ns","otherData":{"format":"pilfer","version":1}}\n';
+/** Perfetto can refuse even a newline after the last brace. */
+const TAIL = '\n],"displayTimeUnit":"ns","otherData":{"format":"pilfer","version":1}}';
 
 const inUse = new Set<string>();
 

@@ -25,7 +25,8 @@ export class Tracer {
     const { host, workers } = arena.layout;
     const names = new Map<number, string>();
     const nameOf = (job: number) => {
-      const name = names.get(job) ?? JSON.stringify(labelOf(job));
+      // By way of UTF-8, since not every JSON parser takes half a surrogate pair.
+      const name = names.get(job) ?? JSON.stringify(Buffer.from(labelOf(job)).toString());
       names.set(job, name);
       return name;
     };

@@ -1,11 +1,10 @@
 import { AsyncResource } from 'node:async_hooks';
-import { channel } from 'node:diagnostics_channel';
 import { clearTimeout, setTimeout } from 'node:timers';
 import { type Arena, Global } from '../arena.js';
+import { stalls } from './channels.js';
 import { clock, Field, Observed, PerWorker, STALL_EVENTS } from './layout.js';
 import { Ring } from './ring.js';
 
-const stalls = channel('pilfer:worker:stall');
 /** A timer set by a spawn would keep that spawn's scope and task-locals, and pass them to subscribers. */
 const rootContext = new AsyncResource('Pilfer');
 
@@ -13,8 +12,8 @@ const LOOKS_PER_THRESHOLD = 4;
 /** Nothing announces a subscriber, and a server's host may have no other reason to wake. */
 const UNWATCHED_LOOK_MS = 1000;
 
-/** Makes the message for a stall by the function at `job`. */
-type Describe = (worker: number, job: number, heldMs: number, hasEnded: boolean) => unknown;
+/** `job` is the function's address in the `Catalog`. */
+type Publish = (worker: number, job: number, heldMs: number, hasEnded: boolean) => void;
 
 /** Publishes stalls: those that workers report as they end, and those that it finds still going on. */
 export class Watchdog {
@@ -22,13 +21,13 @@ export class Watchdog {
   private isQuiet = true;
   private timer: NodeJS.Timeout | undefined = undefined;
   private readonly rings: Ring[];
-  /** For each worker, the start of the last stall that was published. */
+  /** For each worker, the start of the last stall that was found going on. */
   private readonly published: number[] = [];
 
   constructor(
     private readonly arena: Arena,
     private readonly thresholdMs: number,
-    private readonly describe: Describe,
+    private readonly publish: Publish,
   ) {
     this.rings = Array.from({ length: arena.layout.workers }, (_, worker) => Ring.ofStalls(arena, worker));
     arena.memory.store(arena.global(Global.StallMs), thresholdMs);
@@ -50,8 +49,8 @@ export class Watchdog {
       while (ring.unread > 0) {
         const { events } = ring.read(STALL_EVENTS);
         for (let event = 0; event < events.length; event += Field.Floats) {
-          const since = events[event + Field.Since];
-          this.publish(worker, events[event + Field.Subject], since, events[event + Field.At], true);
+          const heldMs = events[event + Field.At] - events[event + Field.Since];
+          this.publish(worker, events[event + Field.Subject], heldMs, true);
         }
       }
     });
@@ -88,13 +87,9 @@ export class Watchdog {
       const now = clock();
       const job = floats[observe.of(worker, PerWorker.Holder)];
       const since = floats[observe.of(worker, PerWorker.HeldSince)];
-      const isNews = job !== 0 && since !== this.published[worker];
-      if (isNews && now - since >= this.thresholdMs) this.publish(worker, job, since, now, false);
+      if (job === 0 || since === this.published[worker] || now - since < this.thresholdMs) continue;
+      this.published[worker] = since;
+      this.publish(worker, job, now - since, false);
     }
   };
-
-  private publish(worker: number, job: number, since: number, until: number, hasEnded: boolean): void {
-    if (!hasEnded) this.published[worker] = since;
-    stalls.publish(this.describe(worker, job, until - since, hasEnded));
-  }
 }

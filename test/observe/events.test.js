@@ -3,7 +3,7 @@ import test from 'ava';
 import { Runtime } from 'pilfer';
 import { arrive, blockUntil, counter, until } from '../runtime/fixtures/rendezvous.js';
 import * as tasks from '../runtime/fixtures/tasks.js';
-import { runtimeFor } from '../runtime/helpers.js';
+import { printed, program, runtimeFor } from '../runtime/helpers.js';
 import { eventually, messagesOn, short } from './helpers.js';
 import { busy, bystander, considerate, hogs, sleeper } from './tasks.js';
 
@@ -78,6 +78,19 @@ test('a crash is published with its cause and the tasks that it took, before the
   t.deepEqual(crashes[0].tasks.map(short).sort(), ['bystander', 'exit']);
   await runtime.close();
   t.is(crashes.length, 1);
+});
+
+test('a subscriber may spawn, even as the program was about to end', async (t) => {
+  const result = await program(async () => {
+    const { subscribe } = await import('node:diagnostics_channel');
+    const { busy } = await import('./test/observe/tasks.js');
+    configure({ workers: 1, stallThreshold: 200 });
+    subscribe('pilfer:worker:stall', ({ task, hasEnded }) => {
+      if (hasEnded && task.startsWith('busy')) spawn(tasks.delay, 50, 'reported').then(console.log);
+    });
+    await spawn(busy, 201);
+  });
+  t.deepEqual(result, printed('reported'));
 });
 
 test('a bad threshold is refused', (t) => {

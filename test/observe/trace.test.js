@@ -80,7 +80,7 @@ test('a name stays text', async (t) => {
   const url = new URL('names.cjs', import.meta.url);
   const [name] = Object.keys((await import(url)).default);
   const { spans } = await traceOf(t, 1, (runtime) => runtime.spawn(tasksFrom(url)[name]));
-  t.is(spans.find(({ cat }) => cat === 'start').label, `${name} (names.cjs)`);
+  t.is(spans.find(({ cat }) => cat === 'start').label, `${name.toWellFormed()} (names.cjs)`);
 });
 
 test('a crash ends its task, and the replacement carries on in the same track', async (t) => {
