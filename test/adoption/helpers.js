@@ -12,7 +12,9 @@ import {
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { GIVE_UP_MS } from '../runtime/fixtures/rendezvous.js';
+
+/** Turns a hang into a failure. Compilers take far longer than the suite's other programs. */
+const GIVE_UP_MS = 100_000;
 
 export const inCheckout = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 
