@@ -5,7 +5,7 @@ import { connect, listen } from 'pilfer/net';
 import { times } from '../runtime/helpers.js';
 import { assertLevel, measure, orHang } from './gauges.js';
 import { terminateOne } from './killer.js';
-import { runBatch } from './ledger.js';
+import { assertNoneStartedTwice, runBatch } from './ledger.js';
 import { Mix } from './mix.js';
 import * as tasks from './tasks.js';
 
@@ -30,7 +30,7 @@ export async function mix(random, { workers = '1,2,8,32', seconds = 40 }) {
 }
 
 /** Keeps batches of tasks running, and terminates a worker each time that another share of them has run. */
-export async function kills(random, { workers = 4, tasks: total = 1e8, kills: killCount = 1000 }) {
+export async function kills(random, { workers = 2, tasks: total = 1e8, kills: killCount = 1000 }) {
   const runtime = new Runtime({ workers: Number(workers) });
   const tally = { started: 0, crashedTrees: 0, kills: 0 };
   const kill = async () => {
@@ -49,6 +49,7 @@ export async function kills(random, { workers = 4, tasks: total = 1e8, kills: ki
   };
   await Promise.all([kill(), ...times(4, () => work(random.fork()))]);
   assert.deepEqual(await orHang('close', runtime.close()), { abandoned: [] });
+  assertNoneStartedTwice();
   console.log(tally);
 }
 
