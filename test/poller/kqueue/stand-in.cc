@@ -69,7 +69,7 @@ int apply(Queue& queue, const Kevent& change) {
   return mirror(queue, fd);
 }
 
-// The end comes with whatever is unread, and with the socket's error. Reading SO_ERROR would clear it, so any stands in.
+// The end comes with any unread bytes, and the socket's error. Reading SO_ERROR would clear it, so one is made up.
 Kevent eventOf(Kevent note, uint32_t ready) {
   if (ready & (note.filter == EVFILT_READ ? EPOLLRDHUP | EPOLLHUP : EPOLLHUP)) {
     note.flags |= EV_EOF;
