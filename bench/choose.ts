@@ -21,6 +21,11 @@ export function choose<Value>(kind: string, choices: Record<string, Value>, name
   return choices[name];
 }
 
+export function positiveInteger(flag: string, text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) refuse(`${flag} must be a positive integer, not "${text}"`);
+  return Number(text);
+}
+
 export const listOf = (text: string) => [...new Set(text.split(',').map((item) => item.trim()))];
 
 export function parseCommand<Config extends ParseArgsConfig>(

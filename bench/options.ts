@@ -1,5 +1,5 @@
 import { Runtime } from 'pilfer';
-import { choose, listOf, orRefuse, parseCommand, refuse } from './choose.js';
+import { choose, listOf, orRefuse, parseCommand, positiveInteger, refuse } from './choose.js';
 import { isPeer, ONE_WORKER, peerOf, underPolicy } from './contenders.js';
 import { readRun } from './run-file.js';
 import { DEFAULT_POLICY, DEFAULT_WORKERS, runtimeOptions } from './settings.js';
@@ -28,11 +28,6 @@ export interface Step {
   workload: Workload;
   workers: number;
   contenders: string[];
-}
-
-function positiveInteger(flag: string, text: string): number {
-  if (!/^[1-9]\d*$/.test(text)) refuse(`${flag} must be a positive integer, not "${text}"`);
-  return Number(text);
 }
 
 export function readOptions() {
