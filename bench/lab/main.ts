@@ -3,9 +3,9 @@ import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { Runtime } from 'pilfer';
 import { binaryTree, type Costs, PRESETS, type SimulateOptions, simulate } from 'pilfer/lab';
-import { choose, listOf, orRefuse, parseCommand } from '../choose.js';
+import { choose, listOf, orRefuse, parseCommand, positiveInteger, refuse } from '../choose.js';
 import { median } from '../statistics.js';
-import { digits } from '../text.js';
+import { digits, plural } from '../text.js';
 import { calibrate } from './calibrate.js';
 import { measureTree } from './measure.js';
 import { programs } from './programs.js';
@@ -28,6 +28,7 @@ const USAGE = `Usage: npm run lab -- calibrate|check|simulate [options]
       --programs a,b   ${Object.keys(programs).join(', ')} (default: tree)
       --policies a,b   ${Object.keys(policies).join(', ')}, or a module's path
       --workers m,n    (default: 64)
+      --transfer µs    another cost for moving a cache line
       --seeds n        how many runs each median is of (default: 3)`;
 
 const { values: flags, positionals } = parseCommand(USAGE, {
@@ -37,9 +38,12 @@ const { values: flags, positionals } = parseCommand(USAGE, {
     programs: { type: 'string', default: 'tree' },
     policies: { type: 'string', default: Object.keys(PRESETS).join() },
     workers: { type: 'string', default: '64' },
+    transfer: { type: 'string' },
     seeds: { type: 'string', default: '3' },
   },
 });
+
+const COSTS_VERSION = 1;
 
 /** Levels, microseconds a task, and policy. */
 const CHECKS = [
@@ -53,7 +57,10 @@ const CHECKS = [
 
 function readCosts(): Partial<Costs> {
   const { costs: path } = flags;
-  return path === undefined ? {} : orRefuse(() => JSON.parse(readFileSync(path, 'utf8')).costs);
+  if (path === undefined) return {};
+  const file = orRefuse(() => JSON.parse(readFileSync(path, 'utf8').trim()));
+  if (file?.version !== COSTS_VERSION || !file.costs) refuse(`${path} is not a file that "calibrate --costs" wrote`);
+  return file.costs;
 }
 
 function printRow(...cells: (string | number)[]): void {
@@ -70,7 +77,8 @@ const commands: Record<string, () => Promise<void>> = {
     const costs = await calibrate();
     console.log('Measured, in µs');
     for (const [name, cost] of Object.entries(costs)) printRow(name, cost);
-    if (flags.costs !== undefined) writeFileSync(flags.costs, `${JSON.stringify({ version: 1, costs }, null, 2)}\n`);
+    if (flags.costs === undefined) return;
+    writeFileSync(flags.costs, `${JSON.stringify({ version: COSTS_VERSION, costs }, null, 2)}\n`);
   },
 
   async check() {
@@ -88,15 +96,16 @@ const commands: Record<string, () => Promise<void>> = {
   },
 
   async simulate() {
-    const costs = readCosts();
-    const seeds = Array.from({ length: Math.max(1, Number(flags.seeds) | 0) }, (_, seed) => seed);
-    console.log(`Simulated, not measured. Medians over ${seeds.length} seeds.`);
+    let costs = readCosts();
+    if (flags.transfer !== undefined) costs = { ...costs, transfer: Number(flags.transfer) };
+    const seeds = Array.from({ length: positiveInteger('--seeds', flags.seeds) }, (_, seed) => seed);
+    console.log(`Simulated, not measured. Medians over ${plural(seeds.length, 'seed')}.`);
     printRow('program', 'policy', 'workers', 'efficiency %', 'steals', 'parks', 'transfers', 'live tasks');
     for (const program of listOf(flags.programs)) {
       const root = choose('program', programs, program);
       for (const name of listOf(flags.policies)) {
         const policy = await policyNamed(name);
-        for (const workers of listOf(flags.workers).map(Number)) {
+        for (const workers of listOf(flags.workers).map((count) => positiveInteger('--workers', count))) {
           const runs = seeds.map((seed) => orRefuse(() => simulate(root, { workers, policy, seed, costs })));
           const [efficiency, ...counts] = (
             ['efficiency', 'steals', 'parks', 'transfers', 'peakLiveTasks'] as const
