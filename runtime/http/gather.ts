@@ -16,7 +16,8 @@ function toBuffer({ chunk, encoding }: Piece): Buffer {
 /** Joins a response's pieces for one system call. Pass the result to `keep` before this is called again. */
 export function gather(pieces: readonly Piece[]): Buffer {
   let length = 0;
-  for (const { chunk, encoding } of pieces) {
+  for (let index = 0; index < pieces.length; index++) {
+    const { chunk, encoding } = pieces[index];
     const isText = typeof chunk === 'string';
     if (length + chunk.length * (isText ? MAX_BYTES_PER_UNIT : 1) > scratch.length) {
       return pieces.length === 1 ? toBuffer(pieces[0]) : Buffer.concat(pieces.map(toBuffer));

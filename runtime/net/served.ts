@@ -29,7 +29,9 @@ registerAdapter(SERVED, (fn: TaskFunction) => {
     if (socket.endpoint.handle < 0) return undefined;
     // Bound arguments come first.
     const at = end - (all[end] as number);
-    const args = end === 0 ? [socket] : [...all.slice(0, at), socket, ...all.slice(at, end)];
+    const args = new Array<unknown>(end + 1);
+    for (let index = 0; index < end; index++) args[index < at ? index : index + 1] = all[index];
+    args[at] = socket;
     try {
       const result = Promise.resolve(Reflect.apply(fn, this, args));
       return result.then(closeAfterWrites.bind(socket), closeAndThrow.bind(socket));

@@ -80,7 +80,7 @@ function giveUp(handle: number, origin: number, error: unknown): void {
 
 /** Starts `task` on a connection, now or when it is readable. */
 export function dispatch(task: TaskHandle, connection: Description, rest: unknown[], waits: boolean): void {
-  const [handle, origin] = connection;
+  const { 0: handle, 1: origin } = connection;
   try {
     const args = servedArguments(connection, rest);
     if (dispatchLightly(served(task), args, handle, origin, waits)) return;

@@ -12,8 +12,11 @@ export const TRAILER = 5;
 /** A native handle has 53 bits, and a small integer 30. */
 const LOW = 2 ** 30;
 
-export function servedArguments([handle, origin, unread]: Description, rest: readonly unknown[]): unknown[] {
-  return [...rest, rest.length, unread ?? 0, handle % LOW, Math.floor(handle / LOW), origin];
+export function servedArguments(connection: Description, rest: readonly unknown[]): unknown[] {
+  const args = rest.slice();
+  // V8 would keep these as floats, and convert the whole array twice.
+  args.push(rest.length, connection[2] ?? 0, connection[0] & (LOW - 1), (connection[0] / LOW) | 0, connection[1]);
+  return args;
 }
 
 export function handleIn(args: readonly unknown[]): number {

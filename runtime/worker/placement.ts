@@ -21,6 +21,7 @@ import type { Scheduler } from '../../scheduler/scheduler.js';
 import type { TaskId } from '../../scheduler/task-table.js';
 import { type Arena, Global, PerThread } from '../arena.js';
 import { Drain, Stage } from './drain.js';
+import { giveWay } from './give-way.js';
 import type { Job } from './job.js';
 import type { Runner } from './runner.js';
 
@@ -106,8 +107,9 @@ export class Placement {
     }
     // A task's parent is not held up by it.
     const parents = Number(scheduler.table.spawner(task) === scheduler.thread);
-    if (scheduler.takesShared && !this.takeRole(parents) && !(reputation.isLong && this.drain.begin(parents))) {
+    if (scheduler.takesShared && !(reputation.isLong && this.drain.begin(parents)) && !this.takeRole(parents)) {
       this.drain.finish();
+      if (reputation.isLong) giveWay();
       return false;
     }
     this.review(now);

@@ -1,3 +1,4 @@
+import { getPriority } from 'node:os';
 import { spawn, task } from 'pilfer';
 import { connect } from 'pilfer/net';
 import { Log, note, noted } from './mirror.js';
@@ -28,3 +29,5 @@ export const waitForGate = task(import.meta, (log) => noted(log, Log.Gate));
 export const flood = task(import.meta, (log) => {
   if (Atomics.load(log, Log.Gate) === 0) spawn(flood, log).catch(() => {});
 });
+
+export const priority = task(import.meta, () => getPriority());

@@ -1,3 +1,4 @@
+import { getPriority } from 'node:os';
 import test from 'ava';
 import { serve } from 'pilfer/http';
 import { listen } from 'pilfer/net';
@@ -12,7 +13,7 @@ import { runtimeFor, times } from '../runtime/helpers.js';
 import { plain, whoAmI } from './apps.js';
 import { dial, newLog } from './helpers.js';
 import { Log, note, noted } from './mirror.js';
-import { crunch, dialAndEcho, echo, flood, waitForGate } from './placement-tasks.js';
+import { crunch, dialAndEcho, echo, flood, priority, waitForGate } from './placement-tasks.js';
 
 /** The socket answers while as many tasks as the runtime has cores keep their threads, and no more than that start. */
 async function answersUnderLoad(t, runtime, workers, socket) {
@@ -106,4 +107,17 @@ test('a worker stops draining even if its charges go on growing and it is never 
     drain.begin(0);
   });
   t.deepEqual(stages, [Stage.Drained, Stage.None]);
+});
+
+test.serial('on Linux, workers that compute beside I/O lower their priority, and no other thread does', async (t) => {
+  const own = getPriority();
+  const prioritiesAfterCrunching = async (runtime) => {
+    await runtime.onEachWorker(whoAmI);
+    for (let count = 0; count < 3; count++) await runtime.spawn(crunch);
+    return runtime.onEachWorker(priority);
+  };
+  const lowered = process.platform === 'linux' ? Math.min(19, own + 10) : own;
+  t.deepEqual(await prioritiesAfterCrunching(runtimeFor(t, 1)), [own]);
+  t.deepEqual(await prioritiesAfterCrunching((await served(t, echo, { workers: 1 })).runtime), [lowered, own]);
+  t.is(getPriority(), own);
 });
