@@ -37,7 +37,7 @@ export const plain = task(import.meta, function (log, settings) {
       throw new Error('late');
     },
     '/parse': (response) => response.req.resume().on('end', () => JSON.parse('{')),
-    '/hooked'(response) {
+    async '/hooked'(response) {
       response.writeHead = () => JSON.parse('{');
       response.end();
     },

@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import http from 'node:http';
 import https from 'node:https';
+import { setImmediate as turn } from 'node:timers/promises';
 import { WebSocketServer } from 'ws';
 
 export const BLOCK = Buffer.from(Array.from({ length: 2 ** 16 }, (_, index) => index % 251));
@@ -37,12 +38,15 @@ function routes(log) {
     '/text': (_, response) => response.setHeader('X-Latin', 'é').end('é€😀'.repeat(9000)),
     '/later': (_, response) => setTimeout(() => response.end('later'), 2),
     '/patient': (request, response) => request.setTimeout(2 ** 40) && setTimeout(() => response.end('patient'), 20),
-    '/chunks'(_, response) {
+    // In separate turns: Node 26 joins the writes of one into a chunk, unless the response is waiting for its socket.
+    async '/chunks'(_, response) {
       response.setHeader('Trailer', 'X-Sum');
       response.write('one');
+      await turn();
       response.write('74776f', 'hex');
       response.addTrailers({ 'X-Sum': '3' });
-      setImmediate(() => response.end(Buffer.from('three')));
+      await turn();
+      response.end(Buffer.from('three'));
     },
     async '/download'(_, response) {
       for (let block = 0; block < 512; block++) {
