@@ -44,10 +44,11 @@ const ENDINGS = [
 ];
 
 const cuts = fc.array(fc.noBias(fc.nat(1000)), { maxLength: 5 });
-const conversations = fc.record({
-  bursts: fc.array(fc.tuple(fc.array(fc.constantFrom(...VALID), { maxLength: 4 }), cuts), { maxLength: 3 }),
-  ending: fc.tuple(fc.constantFrom(...ENDINGS), cuts),
-});
+const conversations = (endings) =>
+  fc.record({
+    bursts: fc.array(fc.tuple(fc.array(fc.constantFrom(...VALID), { maxLength: 4 }), cuts), { maxLength: 3 }),
+    ending: fc.tuple(fc.constantFrom(...endings), cuts),
+  });
 
 async function sendInPieces({ socket }, text, permilles) {
   let from = 0;
@@ -88,15 +89,15 @@ async function same(t, servers, observe) {
   return actual;
 }
 
-function agreeOnConversations(t, servers, numRuns, open) {
-  const agree = fc.asyncProperty(conversations, async (conversation) => {
+function agreeOnConversations(t, servers, numRuns, endings, open) {
+  const agree = fc.asyncProperty(conversations(endings), async (conversation) => {
     await same(t, servers, async ({ port }) => converse(await dial(t, port, open), conversation));
   });
   return fc.assert(agree, { seed: 5, numRuns, endOnFailure: true });
 }
 
 test.serial('the same bytes, cut at random places, get the same bytes back', async (t) => {
-  await agreeOnConversations(t, await both(t), 120);
+  await agreeOnConversations(t, await both(t), 120, ENDINGS);
 });
 
 // Under Wine, node:https itself sometimes loses the error reply that it sends just before closing.
@@ -104,7 +105,9 @@ if (!isWine) {
   test.serial('so they do over HTTPS', async (t) => {
     const pem = String(selfSigned());
     const open = (address) => connectSecurely({ ...address, ca: pem, servername: 'localhost' });
-    await agreeOnConversations(t, await both(t, { pem }), 25, open);
+    // Node writes a parse error's reply and destroys the socket, so TLS drops it if the last write has yet to be confirmed.
+    const endings = ENDINGS.filter(([, fault]) => fault === '');
+    await agreeOnConversations(t, await both(t, { pem }), 25, endings, open);
   });
 }
 
