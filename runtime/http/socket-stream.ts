@@ -34,7 +34,7 @@ export class SocketStream extends Duplex {
   timeout = 0;
   protected socket: Socket | undefined;
   private readonly remote: Address | undefined;
-  private local: Address | undefined = undefined;
+  private readonly local: Address | undefined;
   private isSettled = false;
   private isWaiting = false;
   private wantsData = true;
@@ -47,6 +47,7 @@ export class SocketStream extends Duplex {
     this.socket = socket;
     // Now, since a handler may ask after it has replied, when the socket is elsewhere.
     this.remote = socket.remoteAddress;
+    this.local = socket.localAddress;
   }
 
   get remoteAddress(): string | undefined {
@@ -73,8 +74,12 @@ export class SocketStream extends Duplex {
     return this.address().family;
   }
 
+  get readyState(): string {
+    if (this.readable) return this.writable ? 'open' : 'readOnly';
+    return this.writable ? 'writeOnly' : 'closed';
+  }
+
   address(): { address: string | undefined; family: string | undefined; port: number | undefined } {
-    this.local ??= this.socket?.localAddress;
     return { address: this.local?.host, family: familyOf(this.local), port: this.local?.port };
   }
 

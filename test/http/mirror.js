@@ -13,7 +13,14 @@ async function describe(request, response) {
   await new Promise((resolve) => request.on('data', (chunk) => hash.update(chunk)).on('end', resolve));
   const { method, url, httpVersion, rawHeaders, rawTrailers, socket } = request;
   const { remoteAddress, remoteFamily, localAddress, encrypted } = socket;
-  const peer = { remoteAddress, remoteFamily, localAddress, encrypted, hasPort: socket.remotePort > 0 };
+  const peer = {
+    state: socket.readyState,
+    remoteAddress,
+    remoteFamily,
+    localAddress,
+    encrypted,
+    hasPort: socket.remotePort > 0,
+  };
   response.end(JSON.stringify({ method, url, httpVersion, rawHeaders, rawTrailers, peer, body: hash.digest('hex') }));
 }
 
