@@ -20,7 +20,7 @@ import { checkOptions, wrongType } from '../validate.js';
 import { spawnDuringImport } from '../worker/modules.js';
 import type { App } from './app.js';
 import { Ledger } from './ledger.js';
-import { open, type Plan, resume, start, stop } from './tasks.js';
+import { httpConnection, httpRequest, type Plan, startHttpApp, stopHttpApp } from './tasks.js';
 
 export type HttpOptions = Target &
   ListenOptions & {
@@ -73,11 +73,11 @@ export class Server implements AsyncDisposable {
     this.#key = key;
     // First, so that the spare worker, which comes with the poller, gets the app too.
     this.#backend.poller();
-    await this.#backend.onEachWorker(handleOf(start), [key]);
+    await this.#backend.onEachWorker(handleOf(startHttpApp), [key]);
     const { runtime } = app.settings;
-    this.#listener.serve(handleOf(open).using({ runtime }).bind(key) as never, { onError });
+    this.#listener.serve(handleOf(httpConnection).using({ runtime }).bind(key) as never, { onError });
     const reprieve = ({ endpoint }: Socket, unread: Buffer) =>
-      dispatch(handleOf(resume).using({ runtime }), [endpoint.handle, origin, unread], [key], false);
+      dispatch(handleOf(httpRequest).using({ runtime }), [endpoint.handle, origin, unread], [key], false);
     this.#sweeper = setInterval(() => this.#ledger.closeExpired(reprieve), SWEEP_MS).unref();
     const { endpoint } = this.#listener;
     const { onEnd } = endpoint;
@@ -100,7 +100,7 @@ export class Server implements AsyncDisposable {
 
   async #stopApps(key: number, timeout: number): Promise<void> {
     try {
-      await this.#backend.onEachWorker(handleOf(stop).using({ isShielded: true }), [key, timeout]);
+      await this.#backend.onEachWorker(handleOf(stopHttpApp).using({ isShielded: true }), [key, timeout]);
     } catch (error) {
       // A dead worker's connections have gone with it, but the others' have yet to be waited for.
       if (error instanceof WorkerCrashedError) return this.#stopApps(key, timeout);

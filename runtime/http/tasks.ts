@@ -26,7 +26,7 @@ type Sites = Map<number, Site | Promise<Site> | null>;
 
 const sites = workerLocal<Sites>(
   () => new Map(),
-  (all) => Promise.all([...all.keys()].map((key) => stop.fn(key, Infinity))),
+  (all) => Promise.all([...all.keys()].map((key) => stopHttpApp.fn(key, Infinity))),
 );
 
 async function build(key: number): Promise<Site> {
@@ -38,7 +38,7 @@ async function build(key: number): Promise<Site> {
   const made = await Reflect.apply(makeApp, new Context(scheduler.thread), app.boundArguments());
   const leave = ({ endpoint }: Socket) => {
     endpoint.leave();
-    dispatch(resume as unknown as TaskHandle, [endpoint.handle, origin, undefined], [key], true);
+    dispatch(httpRequest as unknown as TaskHandle, [endpoint.handle, origin, undefined], [key], true);
   };
   const park = (socket: Socket) => context.runInAsyncScope(leave, undefined, socket);
   return new Site(await prepare(made, address), { ledger: new Ledger(buffer), origin, park });
@@ -58,21 +58,21 @@ function siteFor(key: number): Site | Promise<Site> | null {
   return building;
 }
 
-export const start = task(import.meta, async function startHttpApp(key: number): Promise<void> {
+export const startHttpApp = task(import.meta, async (key: number): Promise<void> => {
   await siteFor(key);
 });
 
-export const open = task(import.meta, async function httpConnection(key: number, socket: Socket): Promise<void> {
+export const httpConnection = task(import.meta, async (key: number, socket: Socket): Promise<void> => {
   await (await siteFor(key))?.open(socket);
 });
 
-export const resume = task(import.meta, function httpRequest(socket: Socket, key: number) {
+export const httpRequest = task(import.meta, (socket: Socket, key: number) => {
   const site = siteFor(key);
   if (site instanceof Site) return site.resume(socket);
   return site?.then((built) => built.resume(socket));
 });
 
-export const stop = task(import.meta, async function stopHttpApp(key: number, timeout: number): Promise<void> {
+export const stopHttpApp = task(import.meta, async (key: number, timeout: number): Promise<void> => {
   const all = sites.get();
   // Whoever wanted it has been told why it did not start.
   const site = await Promise.resolve(all.get(key)).catch(() => undefined);
