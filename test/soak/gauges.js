@@ -3,7 +3,7 @@ import { readdirSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 
 /** Longer than anything should take on an overloaded machine. */
-const HANG_MS = 120_000;
+export const HANG_MS = 120_000;
 
 /** Rejects if `promise` does not settle. */
 export function orHang(name, promise) {

@@ -1,9 +1,11 @@
 /** Runs each load at a usual size and at ten times that, and then goes past the limits. */
 
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { Runtime } from 'pilfer';
 import { add, descend, echo } from '../runtime/fixtures/tasks.js';
-import { node, times } from '../runtime/helpers.js';
+import { times } from '../runtime/helpers.js';
+import { HANG_MS } from './gauges.js';
 
 const LOADS = {
   'payload bytes': [2 ** 24, async (runtime, size) => (await runtime.spawn(echo, Buffer.alloc(size, 1))).length],
@@ -67,8 +69,9 @@ export async function limits(_random, { heap = 256 }) {
   ];
   for (const [flags, ...args] of cases) {
     const source = `(await import(${JSON.stringify(import.meta.url)})).runCase(...${JSON.stringify(args)})`;
-    const { status, stdout, stderr } = await node(...flags, '--input-type=module', '--eval', source);
-    process.stdout.write(stdout);
-    assert.equal(status, 0, `${args[0]}: ${stderr}`);
+    execFileSync(process.execPath, [...flags, '--input-type=module', '--eval', source], {
+      stdio: 'inherit',
+      timeout: HANG_MS,
+    });
   }
 }
