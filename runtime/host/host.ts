@@ -19,8 +19,8 @@ interface Remains {
   readonly metrics: Metrics;
   readonly report: CloseReport;
   readonly threadsGone: Promise<void>;
-  /** Why nothing more can be spawned. */
-  readonly reason: unknown;
+  /** Why nothing more can be spawned. An error made now would hold the engine, through the frames of its stack. */
+  readonly reason: () => unknown;
 }
 
 /** The life of a runtime on the thread that created it: starting, keeping the process alive, and closing. */
@@ -48,24 +48,24 @@ export class Host extends Backend {
 
   get spawner(): Spawner {
     if (this.state instanceof Engine) return this.state.spawner;
-    throw this.state.reason;
+    throw this.state.reason();
   }
 
   spawn(task: unknown, args: unknown[]): Promise<unknown> {
     const { state } = this;
-    if (!(state instanceof Engine)) return Promise.reject(state.reason);
+    if (!(state instanceof Engine)) return Promise.reject(state.reason());
     const refusal = this.admission?.refusal();
     return refusal === undefined ? state.spawn(task, args) : Promise.reject(refusal);
   }
 
   capacity(options: WaitOptions | undefined): Promise<void> {
-    if (!(this.state instanceof Engine)) return Promise.reject(this.state.reason);
+    if (!(this.state instanceof Engine)) return Promise.reject(this.state.reason());
     return this.admission?.capacity(options) ?? Promise.resolve().then(() => throwIfCancelled(options));
   }
 
   async ready(): Promise<void> {
     await firstOf([this.started, this.stopped.promise]);
-    if (!(this.state instanceof Engine)) throw this.state.reason;
+    if (!(this.state instanceof Engine)) throw this.state.reason();
   }
 
   metrics(): Metrics {
@@ -86,7 +86,7 @@ export class Host extends Backend {
   }
 
   protected async spawnUnlimited(task: TaskHandle, args: unknown[]): Promise<unknown> {
-    if (!(this.state instanceof Engine)) throw this.state.reason;
+    if (!(this.state instanceof Engine)) throw this.state.reason();
     return this.state.spawn(task.using({ isUnlimited: true }), args);
   }
 
@@ -114,10 +114,10 @@ export class Host extends Backend {
       metrics: finalMetrics(engine.metrics()),
       report: { abandoned },
       threadsGone: engine.stopThreads(isPatient),
-      reason: errorFor(),
+      reason: errorFor,
     };
     this.stopped.resolve(this.state);
-    this.admission?.rejectWaiters(this.state.reason);
+    this.admission?.rejectWaiters(this.state.reason());
     keepAlive(this, false);
     return this.state;
   }

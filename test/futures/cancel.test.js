@@ -1,9 +1,10 @@
 import { getEventListeners } from 'node:events';
+import { setEnvironmentData } from 'node:worker_threads';
 import test from 'ava';
 import fc from 'fast-check';
-import { scope, spawn, TimeoutError } from 'pilfer';
+import { scope, spawn, TimeoutError, tasksFrom } from 'pilfer';
 import { arrive, blockUntil, counter, countOf, until } from '../runtime/fixtures/rendezvous.js';
-import { printed, program, runtimeFor, times } from '../runtime/helpers.js';
+import { fixture, printed, program, runtimeFor, times } from '../runtime/helpers.js';
 import * as tasks from './tasks.js';
 
 const ENDLESS = { sleepForEver: tasks.sleepForEver, spinForEver: tasks.spinForEver };
@@ -193,4 +194,14 @@ test('whatever the tree and the moment of the abort, a scope ends with nothing r
   const { spawned, completed, failed, cancelled } = runtime.metrics();
   t.true(completed > 0 && cancelled > 0);
   t.is(completed + failed + cancelled, spawned);
+});
+
+test("a timeout counts neither a cold runtime's start nor the loading of the task's module", async (t) => {
+  const [url, arrivals] = [fixture('slow-to-load.js').href, counter()];
+  setEnvironmentData(url, { arrivals, count: 2 });
+  const promise = runtimeFor(t, 1).spawn(tasksFrom(url).default.with({ timeout: 1000 }));
+  await until(arrivals, 1);
+  await new Promise((resolve) => setTimeout(resolve, 1100));
+  arrive(arrivals);
+  t.is(await promise, 0);
 });
