@@ -33,6 +33,12 @@ void Channel::close() {
   });
 }
 
+void Channel::cancelInput(std::unique_lock<std::mutex>& lock) {
+  if (input == nullptr || input->isDone()) return;
+  CancelIoEx(handle(), input.get());
+  completed_.wait(lock, [this] { return input->isDone(); });
+}
+
 // Closing with a receive in flight would reset the connection.
 void Channel::closeNow() {
   CancelIoEx(handle(), nullptr);
@@ -60,6 +66,7 @@ int Channel::report(const std::shared_ptr<Subscription>& subscription) {
 }
 
 void Channel::onCompletion() {
+  completed_.notify_one();
   const Ending ending = isSending() ? Ending::None : std::exchange(afterSend_, Ending::None);
   if (ending == Ending::Close) return closeNow();
   if (ending == Ending::Shutdown) shutdown();

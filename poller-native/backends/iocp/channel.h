@@ -6,6 +6,7 @@
 // Locks are taken in this order: slot, channel, ready list.
 #pragma once
 
+#include <condition_variable>
 #include <mutex>
 #include <vector>
 
@@ -27,6 +28,8 @@ class Channel : public std::enable_shared_from_this<Channel> {
   int shutdown();
   void close();
   bool isShuttingDown() const { return afterSend_ != Ending::None; }
+  // Returns once the input is no longer in flight, letting go of `lock` meanwhile.
+  void cancelInput(std::unique_lock<std::mutex>& lock);
 
   void subscribe(std::shared_ptr<Subscription> subscription);
   void unsubscribe(const ReadyList& list);
@@ -53,6 +56,7 @@ class Channel : public std::enable_shared_from_this<Channel> {
 
   // Each is either on its list, or waiting for an operation in flight.
   std::vector<std::shared_ptr<Subscription>> subscriptions_;
+  std::condition_variable completed_;
   Ending afterSend_ = Ending::None;
 };
 

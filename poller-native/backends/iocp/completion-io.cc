@@ -103,7 +103,9 @@ int borrow(Socket&, int) { return UV_ENOTSUP; }
 
 void close(Socket& socket) {
   const std::shared_ptr<Channel> channel = std::move(socket.channel);
-  std::lock_guard lock(channel->mutex);
+  std::unique_lock lock(channel->mutex);
+  // An operation holds its socket open until it completes, and the port must be free when this returns.
+  if (socket.isListening || channel->isDatagram) channel->cancelInput(lock);
   channel->close();
 }
 
