@@ -26,6 +26,8 @@ export const enum Global {
   ServiceStarted,
   /** Set by any worker that has a `workerLocal` to dispose of. */
   HasDisposers,
+  /** The newest entry in the `Catalog`. Written by any thread. */
+  Catalog,
   /** How many workers have died. Written by the host. */
   Deaths,
   /** The id of the shared poller, set by whichever thread first needs one. */

@@ -22,6 +22,9 @@ export class Service {
   /** A port to the broker, which may be posted to before the thread has started. */
   connect(thread: number): MessagePort {
     const { port1, port2 } = new MessageChannel();
+    // A dead predecessor that had posted anything would have had the thread started.
+    const stale = this.waiting.findIndex((connection) => connection.thread === thread);
+    if (stale >= 0) this.waiting.splice(stale, 1)[0].port.close();
     this.waiting.push({ thread, port: port2 });
     this.handOver();
     return port1;

@@ -11,6 +11,7 @@ import type { Observer, Spawner } from './spawner.js';
 /** Has a replacement worker take over what its predecessor had spawned, so that those records and cells come back. */
 export function adoptOrphans(spawner: Spawner): void {
   const { member, payloads, tokens, counters } = spawner;
+  spawner.catalog.inherit();
   // It may have died with a record filled but not yet queued.
   const records = member.pool.adopt((unqueued) => payloads.discard(unqueued));
   const orphans = records.filter((id) => member.table.phase(id) !== Phase.Notice);

@@ -1,7 +1,7 @@
 import { wholeLines } from '../../scheduler/layout.js';
 import { type Address, NULL } from '../../scheduler/memory.js';
 import { reserve } from '../../scheduler/region.js';
-import type { Arena } from '../arena.js';
+import { type Arena, Global } from '../arena.js';
 import { decodeValue } from '../codec/decoder.js';
 import { Encoder } from '../codec/encoder.js';
 import { NO_CARGO } from '../codec/format.js';
@@ -9,11 +9,15 @@ import { QueueFullError } from '../errors.js';
 import { type Definition, intern, type Locator } from './definition.js';
 import { checkNotBareEntry } from './main.js';
 
+/** The word before a locator holds the address of the one that was written before it. */
+const LINK = 1;
+
 /** Lets a task record name its function in one word: the address at which the spawner has written its locator. */
 export class Catalog {
   private readonly arena: Arena;
   private readonly addresses = new Map<Definition, Address>();
   private readonly definitions = new Map<Address, Definition>();
+  private readonly inherited = new Map<Definition, Address>();
   private last: Definition | undefined = undefined;
   private lastAddress: Address = NULL;
 
@@ -36,17 +40,34 @@ export class Catalog {
     return definition;
   }
 
+  /** Entries are never freed, so a replacement worker uses those that are there. */
+  inherit(): void {
+    const { memory } = this.arena;
+    for (let entry = memory.load(this.arena.global(Global.Catalog)); entry !== NULL; entry = memory.get(entry - LINK)) {
+      this.inherited.set(this.definitionAt(entry), entry);
+    }
+  }
+
   private publish(definition: Definition): Address {
     checkNotBareEntry(definition);
-    const { memory, layout, block } = this.arena;
-    const encoder = Encoder.acquire();
-    encoder.value(definition.locator);
-    const address = reserve(memory, layout.permanent, wholeLines(encoder.message.length));
-    if (address !== NULL) encoder.message.copyTo(block, address);
-    encoder.release();
-    if (address === NULL) throw new QueueFullError(`No memory is left to register task ${definition.label}`);
+    const known = this.inherited.size > 0 ? this.inherited.get(intern(definition.locator)) : undefined;
+    const address = known ?? this.write(definition);
     this.addresses.set(definition, address);
     this.definitions.set(address, definition);
     return address;
+  }
+
+  private write(definition: Definition): Address {
+    const { memory, layout, block } = this.arena;
+    const encoder = Encoder.acquire();
+    encoder.value(definition.locator);
+    const start = reserve(memory, layout.permanent, wholeLines(LINK + encoder.message.length));
+    if (start !== NULL) encoder.message.copyTo(block, start + LINK);
+    encoder.release();
+    if (start === NULL) throw new QueueFullError(`No memory is left to register task ${definition.label}`);
+    const newest = this.arena.global(Global.Catalog);
+    do memory.set(start, memory.load(newest));
+    while (!memory.compareAndSet(newest, memory.get(start), start + LINK));
+    return start + LINK;
   }
 }

@@ -71,3 +71,15 @@ test('pages of the heap that a dead worker stranded come back', async (t) => {
   while (taken().length > 4) await setTimeout(1, await runtime.spawn(echo));
   t.is(taken().length, 4);
 });
+
+test('replacements take no more of the memory that is never freed', async (t) => {
+  const runtime = runtimeFor(t, 1);
+  const { memory, layout } = runtime.start().spawner.arena;
+  const used = [];
+  while (used.length < 4) {
+    await t.throwsAsync(runtime.spawn(tasks.spawnThenExit, echo), CRASHED);
+    await runtime.onEachWorker(echo);
+    used.push(memory.load(layout.permanent.used));
+  }
+  t.is(used[3], used[1]);
+});

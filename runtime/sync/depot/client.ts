@@ -18,6 +18,9 @@ import {
   WORD,
 } from './protocol.js';
 
+/** The lines of threads that are long gone wait for the depot too, so this many are reason enough to start it. */
+const MAX_WAITING_LINES = 1024;
+
 let client: DepotClient | undefined;
 
 /** A thread that was given no line is the first, and the one that starts the depot when any thread needs it. */
@@ -51,6 +54,7 @@ class DepotClient {
   private readonly summons: Memory;
   private readonly declarations: Map<string, Declaration>;
   private isAlone: boolean;
+  private extensions = 0;
 
   /** `farEnd` is the first thread's, until it has started the depot. */
   constructor(
@@ -75,6 +79,7 @@ class DepotClient {
   extend(): DepotLine {
     const [near, connection] = newConnection();
     this.isAlone = false;
+    if (++this.extensions === MAX_WAITING_LINES) this.summon();
     this.line.port.postMessage({ kind: 'connect', connection } satisfies ToDepot, [connection.port]);
     return { ...this.line, ...near, declarations: this.declarations };
   }
