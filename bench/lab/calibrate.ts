@@ -82,7 +82,7 @@ export async function calibrate(): Promise<Costs> {
     task: 0,
   };
   await using runtime = new Runtime({ workers: 1 });
-  const { total } = await measureTree(runtime, LEVELS, 0);
+  const measured = await measureTree(runtime, LEVELS, 0);
   const { microseconds, tasks } = simulate(binaryTree(LEVELS, 0), { costs });
-  return { ...costs, task: Math.max(0, total - microseconds) / tasks };
+  return { ...costs, task: Math.max(0, measured - microseconds) / tasks };
 }

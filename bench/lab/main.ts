@@ -87,10 +87,10 @@ const commands: Record<string, () => Promise<void>> = {
     for (const [levels, size, policy] of CHECKS) {
       for (const workers of [1, 2]) {
         await using runtime = new Runtime({ workers, policy });
-        const { total, each } = await measureTree(runtime, levels, size);
-        const { tasks, microseconds } = simulate(binaryTree(levels, each), { workers, policy, costs });
-        const error = (100 * (microseconds / total - 1)).toFixed(1);
-        printRow(`${tasks}`, each, policy, workers, total / 1000, microseconds / 1000, error);
+        const measured = await measureTree(runtime, levels, size);
+        const { tasks, microseconds } = simulate(binaryTree(levels, size), { workers, policy, costs });
+        const error = (100 * (microseconds / measured - 1)).toFixed(1);
+        printRow(`${tasks}`, size, policy, workers, measured / 1000, microseconds / 1000, error);
       }
     }
   },
