@@ -14,6 +14,8 @@ function victimsFor({ victim }: Choices, worker: WorkerView): Deciders['victim']
 
 /** One worker's policy, with the defaults filled in. A fixed choice costs the scheduler a field's read, not a call. */
 export class Chooser {
+  /** Whether a worker pushes and pops as it does by default, and so need not ask. */
+  readonly isPlain: boolean;
   readonly steals: boolean;
   readonly stealsFirst: boolean;
   readonly fairnessInterval: number;
@@ -36,6 +38,7 @@ export class Chooser {
     this.queue = typeof queue === 'function' ? queue : queue === 'local' ? undefined : () => queue;
     this.order = typeof order === 'function' ? order : order === 'newest' ? undefined : () => order;
     this.lifoSlot = choices.lifoSlot ?? 0;
+    this.isPlain = this.steals && queue === 'local' && order === 'newest';
   }
 
   /** Ask once for each spawn. */

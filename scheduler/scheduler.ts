@@ -53,6 +53,8 @@ export class Scheduler extends Member {
   private rescueInterval = 1;
   private liveAtRescue = 0;
   private chooser: Chooser;
+  /** A copy of the chooser's, since it is read twice for every task. */
+  private isPlain = true;
 
   constructor(memory: Memory, layout: Layout, worker: number) {
     super(memory, layout, worker);
@@ -83,14 +85,16 @@ export class Scheduler extends Member {
   follow(policy: Policy, seed: number = 0): void {
     const view = this.view(seed);
     this.chooser = new Chooser(policy(view), view);
+    this.isPlain = this.chooser.isPlain;
   }
 
   override submit(task: TaskId): void {
-    const { chooser } = this;
-    // A worker that keeps away from the global queue must still be able to run its own tasks' children.
-    if (chooser.spawnsLocally() || !this.takesShared) this.local.push(task);
-    else this.handOver(task, this.globalLane);
-    if (chooser.steals || this.backlog > 0) this.parking.announce();
+    if (this.isPlain) {
+      this.local.push(task);
+      this.parking.announce();
+    } else {
+      this.submitByPolicy(task);
+    }
   }
 
   /**
@@ -198,6 +202,14 @@ export class Scheduler extends Member {
     return Math.min(count, limit);
   }
 
+  private submitByPolicy(task: TaskId): void {
+    const { chooser } = this;
+    // A worker that keeps away from the global queue must still be able to run its own tasks' children.
+    if (chooser.spawnsLocally() || !this.takesShared) this.local.push(task);
+    else this.handOver(task, this.globalLane);
+    if (chooser.steals || this.backlog > 0) this.parking.announce();
+  }
+
   private nextFromElsewhere(): TaskId {
     const task =
       this.pinned.pop(this.pinnedClaimer) ||
@@ -230,7 +242,7 @@ export class Scheduler extends Member {
   }
 
   private nextLocal(): TaskId {
-    return this.chooser.takesNewest() ? this.local.claimNewest() : this.local.claimOldest();
+    return this.isPlain || this.chooser.takesNewest() ? this.local.claimNewest() : this.local.claimOldest();
   }
 
   private nextAssigned(): TaskId {
