@@ -1,7 +1,7 @@
 import { Chooser } from './chooser.js';
 import type { LaneProducer, Taker } from './lane.js';
 import { type Layout, ThreadBlock } from './layout.js';
-import { LocalQueue, Stealer } from './local-queue.js';
+import { LocalQueue } from './local-queue.js';
 import { Mailbox } from './mailbox.js';
 import { Member } from './member.js';
 import { type Memory, NULL } from './memory.js';
@@ -10,7 +10,9 @@ import type { Policy, WorkerView } from './policy.js';
 import { Priorities } from './priorities.js';
 import { Random } from './random.js';
 import { SharedQueue } from './shared-queue.js';
+import { Shelf } from './shelf.js';
 import type { TaskId } from './task-table.js';
+import { Thief } from './thief.js';
 
 /** How many sleepers a successful searcher may wake. Each delays its own task by a system call. */
 const RECRUITS = 2;
@@ -23,8 +25,6 @@ export interface Poller {
 
 /** A worker's half of the scheduler: where its spawns go, and where it looks for the next task. */
 export class Scheduler extends Member {
-  /** Tasks taken from other workers' local queues. */
-  steals = 0;
   poller: Poller | undefined = undefined;
   /** Whether this worker takes tasks that sockets have made ready, and tasks from beyond its own queues. */
   takesReady = true;
@@ -34,19 +34,13 @@ export class Scheduler extends Member {
   private readonly priorities: Priorities;
   private readonly local: LocalQueue;
   private readonly global: SharedQueue;
-  /** Tasks that some worker claimed but could not start yet. */
-  private readonly shelf: SharedQueue;
+  private readonly shelf: Shelf;
   private readonly shelfLane: LaneProducer;
-  private readonly stealers: readonly Stealer[];
+  private readonly thief: Thief;
   private readonly claimer: Taker;
   private readonly pinnedClaimer: Taker;
-  /** Reasons why this worker would only put shelved tasks back. */
-  private obstacles = 0;
-  /** How many of its own shelved tasks this worker should try again, obstacles or not. */
-  private retries = 0;
   /** Pinned tasks that would have been shelved. */
   private readonly heldPinned: TaskId[] = [];
-  private shelfMayHaveWork = true;
   private ticks = 0;
   private rescues = 0;
   private rescueAt = 0;
@@ -68,11 +62,11 @@ export class Scheduler extends Member {
     this.local = new LocalQueue(memory, layout, table, worker, this.globalLane);
     this.global = new SharedQueue(memory, layout, layout.globalQueue());
     this.ready = new SharedQueue(memory, layout, layout.readyQueue());
-    this.shelf = new SharedQueue(memory, layout, layout.shelf());
     this.shelfLane = this.laneTo(layout.shelf());
-    this.stealers = Array.from({ length: layout.workers }, (_, victim) => new Stealer(memory, layout, table, victim));
+    this.thief = new Thief(this, this.local);
     this.claimer = { take: (task) => table.claim(task, worker) };
     this.pinnedClaimer = { take: (task) => table.claimPinned(task, worker) };
+    this.shelf = new Shelf(memory, layout, worker, this.claimer);
     this.priorities = new Priorities(memory, layout, this.claimer);
     this.chooser = new Chooser({}, this.view(0));
   }
@@ -80,6 +74,11 @@ export class Scheduler extends Member {
   /** Milliseconds from one call of `nextInTurn` to the next. */
   get fairnessInterval(): number {
     return this.chooser.fairnessInterval;
+  }
+
+  /** Tasks taken from other workers' local queues. */
+  get steals(): number {
+    return this.thief.steals;
   }
 
   follow(policy: Policy, seed: number = 0): void {
@@ -116,7 +115,7 @@ export class Scheduler extends Member {
     const prioritised = this.priorities.nextInTurn();
     if (prioritised !== NULL) return prioritised;
     this.global.rotate();
-    this.shelfMayHaveWork = true;
+    this.shelf.mayHaveWork = true;
     const turn = this.ticks++;
     for (let offset = 0; offset < 4; offset++) {
       const task = this.nextFromSource((turn + offset) % 4);
@@ -128,23 +127,20 @@ export class Scheduler extends Member {
   /** Whether a task that any worker may run is waiting. Stale hints can make this true, but nothing makes it false. */
   hasWork(): boolean {
     if (this.global.length > 0 || this.priorities.hasWork) return true;
-    if (this.retries > 0 || (this.obstacles === 0 && this.shelf.length > 0)) return true;
-    if (!this.chooser.steals) return this.hasLocalWork();
-    for (let victim = 0; victim < this.stealers.length; victim++) {
-      if (this.stealers[victim].depth(1) > 0) return true;
-    }
-    return false;
+    return this.shelf.hasWork || (this.chooser.steals ? this.thief.count(1) > 0 : this.hasLocalWork());
   }
 
   /** Like `hasWork`, for the tasks that this worker would take. */
   hasWorkForItself(): boolean {
     if (this.watchesReady && this.ready.length > 0) return true;
-    return this.pinned.mayHaveMail || (this.takesShared ? this.hasWork() : this.retries > 0 || this.hasLocalWork());
+    return (
+      this.pinned.mayHaveMail || (this.takesShared ? this.hasWork() : this.shelf.hasRetries || this.hasLocalWork())
+    );
   }
 
   /** Whether a thief would find anything in this worker's own queue. */
   hasLocalWork(): boolean {
-    return this.stealers[this.thread].depth(1) > 0;
+    return this.thief.victims[this.thread].depth(1) > 0;
   }
 
   /** Hands the job of searching on. Call before running any user code. */
@@ -171,14 +167,12 @@ export class Scheduler extends Member {
   }
 
   addObstacle(): void {
-    this.obstacles++;
+    this.shelf.addObstacle();
   }
 
   removeObstacle(): void {
-    this.obstacles--;
+    this.shelf.removeObstacle();
     for (const task of this.heldPinned.splice(0)) this.pin(task, this.thread);
-    this.retries = this.shelf.lanes[this.thread].length;
-    this.shelfMayHaveWork = true;
   }
 
   /**
@@ -195,11 +189,8 @@ export class Scheduler extends Member {
 
   /** An estimate of the tasks that a searcher could take, up to `limit`. */
   private countWaiting(limit: number): number {
-    let count = this.global.length;
-    for (let victim = 0; this.chooser.steals && victim < this.stealers.length && count < limit; victim++) {
-      count += this.stealers[victim].depth(limit - count);
-    }
-    return Math.min(count, limit);
+    const queued = this.global.length;
+    return Math.min(limit, queued + (this.chooser.steals ? this.thief.count(limit - queued) : 0));
   }
 
   private submitByPolicy(task: TaskId): void {
@@ -213,11 +204,13 @@ export class Scheduler extends Member {
   private nextFromElsewhere(): TaskId {
     const task =
       this.pinned.pop(this.pinnedClaimer) ||
-      this.unshelve() ||
-      (this.chooser.stealsFirst ? this.steal() || this.nextShared() : this.nextShared() || this.steal());
+      this.shelf.take() ||
+      (this.chooser.stealsFirst
+        ? this.thief.steal(this.chooser) || this.nextShared()
+        : this.nextShared() || this.thief.steal(this.chooser));
     if (task !== NULL) return task;
-    this.shelfMayHaveWork = true;
-    return this.unshelve() || this.priorities.nextLow();
+    this.shelf.mayHaveWork = true;
+    return this.shelf.take() || this.priorities.nextLow();
   }
 
   private nextShared(): TaskId {
@@ -246,13 +239,13 @@ export class Scheduler extends Member {
   }
 
   private nextAssigned(): TaskId {
-    return this.pinned.pop(this.pinnedClaimer) || this.retry();
+    return this.pinned.pop(this.pinnedClaimer) || this.shelf.retry();
   }
 
   private nextFromSource(source: number): TaskId {
     if (source === 0) return this.global.lanes[this.layout.host].pop(this.claimer);
     if (source === 1) return this.pinned.pop(this.pinnedClaimer);
-    if (source === 2) return this.unshelve();
+    if (source === 2) return this.shelf.take();
     return this.rescue();
   }
 
@@ -269,52 +262,7 @@ export class Scheduler extends Member {
     // Each worker's overflow, and then the local queue, takes its turn to go first.
     const first = this.rescues++ % this.layout.threads;
     const spilled = first === this.layout.host ? NULL : this.global.lanes[first].pop(this.claimer);
-    return spilled || this.stealers[this.thread].claimOldest(this.thread) || this.global.pop(this.claimer);
-  }
-
-  private retry(): TaskId {
-    if (this.retries === 0) return NULL;
-    const task = this.shelf.lanes[this.thread].pop(this.claimer);
-    this.retries = task === NULL ? 0 : this.retries - 1;
-    return task;
-  }
-
-  private unshelve(): TaskId {
-    const retried = this.retry();
-    if (retried !== NULL || this.obstacles > 0 || !this.shelfMayHaveWork) return retried;
-    const task = this.shelf.pop(this.claimer);
-    this.shelfMayHaveWork = task !== NULL;
-    return task;
-  }
-
-  /** Tries every other worker once, from the policy's choice on. */
-  private steal(): TaskId {
-    if (!this.chooser.steals) return NULL;
-    const { workers } = this.layout;
-    const first = this.chooser.firstVictim();
-    for (let offset = 0; offset < workers; offset++) {
-      const victim = (first + offset) % workers;
-      const task = victim === this.thread ? NULL : this.stealers[victim].claimOldest(this.thread);
-      if (task === NULL) continue;
-      this.steals++;
-      this.stealRest(this.stealers[victim]);
-      return task;
-    }
-    return NULL;
-  }
-
-  /** Moves the rest of this worker's share to its own queue. Each task is claimed on the way, so none can be lost. */
-  private stealRest(victim: Stealer): void {
-    const { share } = this.chooser;
-    if (share === undefined) return;
-    for (let left = share(victim.depth() + 1) - 1; left > 0; left--) {
-      const task = victim.claimOldest(this.thread);
-      if (task === NULL) return;
-      this.steals++;
-      this.local.push(task);
-      // A worker that parked while the task was between queues did not see it.
-      this.parking.announce();
-    }
+    return spilled || this.thief.victims[this.thread].claimOldest(this.thread) || this.global.pop(this.claimer);
   }
 
   private view(seed: number): WorkerView {
@@ -322,7 +270,7 @@ export class Scheduler extends Member {
     return {
       id: this.thread,
       workers: this.layout.workers,
-      depthOf: (worker) => this.stealers[worker].depth(),
+      depthOf: (worker) => this.thief.victims[worker].depth(),
       random: (bound) => random.below(bound),
     };
   }
