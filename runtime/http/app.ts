@@ -50,7 +50,7 @@ function standIn(server: Server, address: Address): Prepared {
     server.emit('listening');
     return server;
   };
-  return { server, close: (emptied) => emptied.then(() => close()) };
+  return { server, close: (emptied) => emptied.then(() => new Promise((resolve) => close(resolve))) };
 }
 
 /** Fastify runs its `preClose` hooks, which may end connections, then closes its server, then runs `onClose`. */
