@@ -23,7 +23,8 @@ export function recover(supervisor: Member, dead: number, writeFailure: (task: T
     } else if (phase === Phase.Notice) {
       for (let thread = 0; thread < layout.threads; thread++) supervisor.tell(thread, task);
     } else if (phase === Phase.Claimed && worker === dead) {
-      if (table.home(task) === dead) supervisor.pin(task, dead);
+      const home = table.home(task);
+      if (home >= 0) supervisor.pin(task, home);
       else supervisor.submit(task);
     } else if (phase === Phase.Running && worker === dead) {
       writeFailure(task);

@@ -150,3 +150,13 @@ test("a replacement adopts its predecessor's records and no others", (t) => {
   const tickets = records.map((task) => table.ticket(task)).sort((a, b) => a - b);
   t.deepEqual(tickets, times(pool.size, Number));
 });
+
+check('a task that a dead worker was releasing still goes to its own worker', (t, rig, dead, home) => {
+  const { table, pool } = rig.host;
+  const task = pool.allocate();
+  table.setHome(task, home.thread);
+  table.keepBack(task, Phase.Waiting);
+  table.claimWaiting(task, dead.thread);
+  rig.recover(dead);
+  t.deepEqual([rig.replace(dead).next(), home.next()], [NULL, task]);
+});
