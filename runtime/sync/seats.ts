@@ -21,6 +21,7 @@ export const enum Word {
 /** What one thread holds and waits for. Only that thread writes it. */
 const enum Seat {
   Thread,
+  /** Negated from when it asks for more until it knows whether it has won them. */
   Held,
   /** Of its first waiter. */
   Ticket,
@@ -68,7 +69,7 @@ export class Seats {
     if (this.held === this.total) return 0;
     const { memory } = this;
     let taken = memory.load(Word.Standing);
-    for (const seat of this.occupied()) taken += memory.load(seat + Seat.Held);
+    for (const seat of this.occupied()) taken += Math.abs(memory.load(seat + Seat.Held));
     return Math.max(0, this.total - taken);
   }
 
@@ -83,9 +84,12 @@ export class Seats {
         if (hasRetreated) this.onFreed();
         return false;
       }
-      if (memory.compareAndSet(Word.Version, version, (version + 1) | 0)) return true;
+      if (memory.compareAndSet(Word.Version, version, (version + 1) | 0)) break;
       this.give(count);
     }
+    // A plain write will do: the sign matters only after this thread's exit.
+    if (this.own !== NULL) memory.set(this.own + Seat.Held, this.held);
+    return true;
   }
 
   give(count: number): void {
@@ -135,7 +139,7 @@ export class Seats {
     let sum = end === memory.words.length ? memory.load(Word.Standing) : 0;
     for (let seat: Address = Word.Seats; seat < end; seat += Seat.Words) {
       if (seat === this.own || memory.load(seat + Seat.Thread) === VACANT) continue;
-      sum += memory.load(seat + Seat.Held);
+      sum += Math.abs(memory.load(seat + Seat.Held));
       if (sum >= this.total) break;
       const wanted = memory.load(seat + Seat.Wanted);
       if (wanted > 0 && (ticket === undefined || ((memory.get(seat + Seat.Ticket) - ticket) | 0) < 0)) sum += wanted;
@@ -148,7 +152,7 @@ export class Seats {
     const { memory } = this;
     if (this.sit()) {
       this.held += count;
-      memory.set(this.own + Seat.Held, this.held);
+      memory.set(this.own + Seat.Held, -this.held);
       return true;
     }
     if (this.occupied().some((seat) => memory.load(seat + Seat.Wanted) > 0)) return false;

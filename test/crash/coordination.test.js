@@ -137,6 +137,25 @@ test("exactly a dead thread's permits return, whichever step was its last", (t) 
   });
 });
 
+test('a thread that dies in a race for a lock poisons it only if it had won', (t) => {
+  atEveryStep((pausedAt) => {
+    let paused;
+    atEveryStep((step) => {
+      const [rival, victim] = times(2, table(1, 2));
+      let [died, hadWon] = [false, false];
+      const race = () => {
+        died = victim.memory.kill(step, () => (hadWon = victim.seats.take(1, undefined)));
+      };
+      paused = rival.memory.pause(pausedAt, () => rival.seats.take(1, undefined), race);
+      victim.die();
+      rival.seats.evictDead();
+      t.is(rival.memory.load(Word.Losses), Number(hadWon), `steps ${pausedAt} and ${step}`);
+      return died || step === 0;
+    });
+    return paused;
+  });
+});
+
 test('one of two threads gets the last permit, wherever the first is interrupted', (t) => {
   for (const seats of [1, 2]) {
     atEveryStep((step) => {
