@@ -76,9 +76,13 @@ export class Member {
     this.parking.announce();
   }
 
-  /** Queues a task that was waiting for a socket. The attendant looks after those that it releases itself. */
+  /** Queues a task if it is still waiting. */
   release(task: TaskId): void {
-    if (!this.table.claimWaiting(task, this.thread)) return;
+    if (this.table.claimWaiting(task, this.thread)) this.submitReady(task);
+  }
+
+  /** Queues a waiting task that this thread has claimed. The attendant looks after those that it queues itself. */
+  submitReady(task: TaskId): void {
     const home = this.table.home(task);
     if (home >= 0) {
       this.takeInHand(task);

@@ -9,6 +9,8 @@ import { Watch } from '../poller/watch.js';
 export interface SharedPoller {
   /** Never blocks. Passes the token of each registration that has fired to `onReady`. */
   poll(): void;
+  /** For `onReady` to call once its token need not outlive the worker. */
+  forgetReport(): void;
   /** While on, this thread's event loop calls `onEvents` whenever `poll` may find something. */
   watch(isOn: boolean): void;
 }
@@ -29,7 +31,11 @@ export function attachPoller(
 ): SharedPoller {
   const watch = new Watch(id, (token) => onReady(token | 0), onEvents, reports);
   attached = id;
-  return { poll: () => watch.collect(), watch: (isOn) => watch.set(isOn, false) };
+  return {
+    poll: () => watch.collect(),
+    forgetReport: () => watch.forgetReport(),
+    watch: (isOn) => watch.set(isOn, false),
+  };
 }
 
 /** Has `task` reported once the socket is readable or closed. Returns the addon's result. */

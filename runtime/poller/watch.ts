@@ -10,8 +10,10 @@ export class Watch {
   private readonly watcher: number;
   private readonly onReport: (token: number, flags: Flag) => void;
   private readonly reports: Float64Array;
+  /** Where in `reports` the token is that `onReport` was last given. */
+  private current = 0;
 
-  /** `reports` holds each token from when the poller gives it until `onReport` has returned. */
+  /** `reports` holds each token from when the poller gives it until `onReport` returns or calls `forgetReport`. */
   constructor(
     poller: number,
     onReport: (token: number, flags: Flag) => void,
@@ -30,11 +32,16 @@ export class Watch {
     const { reports } = this;
     const count = addon().collect(this.poller, reports);
     for (let index = 0; index < count; index++) {
+      this.current = 2 * index;
       this.onReport(reports[2 * index], reports[2 * index + 1] | 0);
-      reports[2 * index] = 0;
+      this.forgetReport();
     }
     if (count === Result.Stale) addon().closeWatcher(this.watcher);
     return count !== Result.Stale;
+  }
+
+  forgetReport(): void {
+    this.reports[this.current] = 0;
   }
 
   /** While on, the event loop calls `onEvents` whenever `collect` may find something. */

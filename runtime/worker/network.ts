@@ -110,7 +110,11 @@ export class Network implements Poller {
     this.wake();
     this.foundAt = this.polledAt;
     this.probe.onReady(task);
-    this.scheduler.release(task);
+    const { scheduler } = this;
+    if (!scheduler.table.claimWaiting(task, scheduler.thread)) return;
+    // Once it is queued its record may become another task's, which the host would release if this worker died.
+    this.poller?.forgetReport();
+    scheduler.submitReady(task);
   };
 
   private readonly onEvents = (): void => {

@@ -1,10 +1,14 @@
+import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import test from 'ava';
 import { connect, listen } from 'pilfer/net';
+import { Global } from '../../dist/runtime/arena.js';
+import { armOnce } from '../../dist/runtime/net/shared-poller.js';
+import { Phase } from '../../dist/scheduler/task-table.js';
 import { ask, served } from '../net/helpers.js';
 import { countLines } from '../net/tasks.js';
 import { during } from '../poller/helpers.js';
-import { counter, countOf } from '../runtime/fixtures/rendezvous.js';
+import { arrive, counter, countOf } from '../runtime/fixtures/rendezvous.js';
 import { echo, exit } from '../runtime/fixtures/tasks.js';
 import { node, printed, runtimeFor } from '../runtime/helpers.js';
 import * as tasks from './tasks.js';
@@ -52,6 +56,27 @@ for (const name of ['collect', 'accept', 'release', 'adopt', 'arm']) {
     });
   }
 }
+
+test('an event that a dead worker had acted on does not start the next task in the same record', async (t) => {
+  const [runtime, listener, gate] = [runtimeFor(t, 2), await during(t, listen({ port: 0 })), counter()];
+  const backend = runtime.start();
+  const { member, arena } = backend.spawner;
+  const poller = backend.poller();
+  await runtime.onEachWorker(tasks.exitAfterQueueing, counter(), gate);
+  const records = [];
+  const hold = (arm) => backend.spawnHeld(echo, [], (record) => records.push(record) && arm?.(record));
+  const first = hold((record) => armOnce(poller, listener.endpoint.handle, record));
+  await during(t, connect(listener.address));
+  await first;
+  const second = hold();
+  t.is(records[1], records[0]);
+
+  arrive(gate);
+  while (arena.memory.load(arena.global(Global.Deaths)) === 0) await setTimeout(1);
+  t.is(member.table.phase(records[1]), Phase.Waiting);
+  member.release(records[1]);
+  await second;
+});
 
 test('a server outlasts many deaths, and the runtime still closes', async (t) => {
   const { runtime, dial } = await served(t, greeter, { workers: 2 });

@@ -131,3 +131,17 @@ export const nest = task(import.meta, (depth) => {
   for (let level = 1; level < depth; level++) value = [value];
   return value;
 });
+
+/** Has the first worker that next queues a socket's task stall just after that, and die once the gate opens. */
+export const exitAfterQueueing = task(import.meta, (calls, gate) => {
+  const { member } = defaultRuntime().start().spawner;
+  const { readyLane } = member;
+  const push = readyLane.push.bind(readyLane);
+  readyLane.push = (task) => {
+    push(task);
+    if (arrive(calls) > 1) return;
+    member.parking.wakeWorkers();
+    blockUntil(gate, 1);
+    process.exit(7);
+  };
+});

@@ -219,7 +219,7 @@ class Rig {
       };
       if (isOn) watching = current.when(() => this.readable.length > 0, onReadable);
     };
-    return { watch, poll: () => current.note(() => this.readable.splice(0)).forEach(onReady) };
+    return { watch, forgetReport() {}, poll: () => current.note(() => this.readable.splice(0)).forEach(onReady) };
   }
 
   noteQuiet(isQuiet) {
