@@ -1,8 +1,8 @@
-import { performance } from 'node:perf_hooks';
 import { Stealer } from '../scheduler/local-queue.js';
 import { SharedQueue } from '../scheduler/shared-queue.js';
 import { TaskTable } from '../scheduler/task-table.js';
 import { type Arena, PerThread } from './arena.js';
+import { sharedTime } from './clock.js';
 import { emptyHistogram, type Histogram, readHistogram } from './observe/histogram.js';
 import { PerWorker } from './observe/layout.js';
 
@@ -47,8 +47,6 @@ export const enum Counter {
   Busy,
 }
 
-const { timeOrigin } = performance;
-
 /** One thread's counters. Only that thread writes them. */
 export class Counters {
   private readonly floats: Float64Array;
@@ -73,11 +71,11 @@ export class Counters {
 
   get busyMs(): number {
     const busy = this.get(Counter.Busy);
-    return busy < 0 ? busy + timeOrigin + performance.now() : busy;
+    return busy < 0 ? busy + sharedTime() : busy;
   }
 
   setBusy(busyMs: number, awakeAt: number | undefined): void {
-    this.set(Counter.Busy, awakeAt === undefined ? busyMs : busyMs - timeOrigin - awakeAt);
+    this.set(Counter.Busy, awakeAt === undefined ? busyMs : busyMs - sharedTime(awakeAt));
   }
 }
 

@@ -3,9 +3,9 @@
  * children, so a synchronous loop on any worker sees it without any thread's event loop having to turn.
  */
 
-import { performance } from 'node:perf_hooks';
 import { TaskRecord } from '../../scheduler/layout.js';
 import { type Address, type Memory, NULL } from '../../scheduler/memory.js';
+import { sharedTime } from '../clock.js';
 
 const enum Field {
   /** Zero until cancelled; then `TIMED_OUT`, `UNSENDABLE` or the heap address of the reason. Set once, by anyone. */
@@ -30,10 +30,8 @@ const RELAY = 1;
 /** Deadlines are 31-bit milliseconds, and wrap. */
 export const MAX_TIMEOUT_MS = 2 ** 29;
 
-const { timeOrigin } = performance;
-
 function clockWord(afterMs: number, round: (ms: number) => number): number {
-  return (round(timeOrigin + performance.now() + afterMs) << 1) | 1;
+  return (round(sharedTime() + afterMs) << 1) | 1;
 }
 
 export class Cell {

@@ -1,5 +1,5 @@
 import { Buffer } from 'node:buffer';
-import { performance } from 'node:perf_hooks';
+import { timeWord } from '../clock.js';
 import { Socket } from '../net/socket.js';
 import { addon, MAX_SOCKETS } from '../poller/addon.js';
 
@@ -28,12 +28,6 @@ export const enum Waits {
 const REQUEST_TIMEOUT = Buffer.from('HTTP/1.1 408 Request Timeout\r\nConnection: close\r\n\r\n');
 /** Deadlines are 32-bit milliseconds, and wrap. */
 const MAX_WAIT_MS = 2 ** 30;
-
-const { timeOrigin } = performance;
-
-function clock(afterMs: number): number {
-  return (timeOrigin + performance.now() + Math.min(afterMs, MAX_WAIT_MS)) | 0;
-}
 
 /** An idle connection that its client has reset has simply ended. */
 export function readIdle(socket: Socket): Buffer | null | undefined {
@@ -69,7 +63,7 @@ export class Ledger {
     for (let extent = words[Header.Extent]; extent <= slot; extent = Atomics.load(words, Header.Extent)) {
       Atomics.compareExchange(words, Header.Extent, extent, slot + 1);
     }
-    words[entry + Entry.Deadline] = clock(ms);
+    words[entry + Entry.Deadline] = timeWord() + Math.min(ms, MAX_WAIT_MS);
     words[entry + Entry.Waits] = ms === 0 ? Waits.ForEver : waits;
     Atomics.store(words, entry + Entry.Generation, (handle - slot) / MAX_SOCKETS);
     return Atomics.load(words, Header.IsClosing) === 0;
@@ -77,7 +71,7 @@ export class Ledger {
 
   /** A request that came in time may still be waiting for a worker. Its connection goes to `reprieve` instead. */
   closeExpired(reprieve: (socket: Socket, unread: Buffer) => void): void {
-    const now = clock(0);
+    const now = timeWord();
     this.sweep((handle, entry) => {
       const waits = this.words[entry + Entry.Waits];
       if (waits === Waits.ForEver || ((now - this.words[entry + Entry.Deadline]) | 0) < 0) return false;

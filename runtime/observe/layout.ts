@@ -103,11 +103,3 @@ export class ObserveLayout {
     return this.samples + ((task - this.layout.records.start) / TaskRecord.Words) * Sample.Floats + field;
   }
 }
-
-const { hrtime } = process;
-
-/** Milliseconds that all threads agree on to the nanosecond. `performance.timeOrigin` follows the wall clock. */
-export function clock(): number {
-  const time = hrtime();
-  return time[0] * 1e3 + time[1] / 1e6;
-}

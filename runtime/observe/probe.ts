@@ -2,12 +2,13 @@ import type { Member } from '../../scheduler/member.js';
 import type { Address, Memory } from '../../scheduler/memory.js';
 import type { TaskId } from '../../scheduler/task-table.js';
 import { type Arena, Global } from '../arena.js';
+import { preciseTime } from '../clock.js';
 import { Body, ContextFlag } from '../transport/body.js';
 import type { Job } from '../worker/job.js';
 import { Attribution } from './attribution.js';
 import { record } from './histogram.js';
 import { Hold } from './hold.js';
-import { clock, Observed, PerWorker, Sample } from './layout.js';
+import { Observed, PerWorker, Sample } from './layout.js';
 import { Kind, Ring } from './ring.js';
 
 /** The spawner of a task that a socket started. */
@@ -65,31 +66,32 @@ export class Probe {
   end(visit: Visit): void {
     this.pause(visit);
     this.hold.end();
-    if (visit.weight > 0) record(this.arena, this.worker, PerWorker.RunTime, clock() - visit.startedAt, visit.weight);
+    if (visit.weight > 0)
+      record(this.arena, this.worker, PerWorker.RunTime, preciseTime() - visit.startedAt, visit.weight);
   }
 
   onSteal(task: TaskId, count: number): void {
-    this.trace?.write(Kind.Steal, clock(), this.member.table.spawner(task), count);
+    this.trace?.write(Kind.Steal, preciseTime(), this.member.table.spawner(task), count);
   }
 
   onPark(): void {
-    this.trace?.write(Kind.Park, clock());
+    this.trace?.write(Kind.Park, preciseTime());
   }
 
   onWake(): void {
-    this.trace?.write(Kind.Wake, clock());
+    this.trace?.write(Kind.Wake, preciseTime());
   }
 
   poll(poller: { poll(): void }): void {
-    this.trace?.write(Kind.Poll, clock());
+    this.trace?.write(Kind.Poll, preciseTime());
     poller.poll();
-    this.trace?.write(Kind.Leave, clock());
+    this.trace?.write(Kind.Leave, preciseTime());
   }
 
   /** A task that was waiting for a socket has not been waiting for a worker. Call before it is queued. */
   onReady(task: TaskId): void {
     if ((this.memory.get(task + Body.Context) & ContextFlag.Sampled) === 0) return;
-    this.arena.floats[this.arena.observe.sample(task, Sample.SpawnedAt)] = clock();
+    this.arena.floats[this.arena.observe.sample(task, Sample.SpawnedAt)] = preciseTime();
   }
 
   private visit(task: TaskId, job: Job, flags: number): Visit {
@@ -102,7 +104,7 @@ export class Probe {
       spawner: job.isReactive ? NO_SPAWNER : this.member.table.spawner(task),
       weight,
       spawnedAt: weight > 0 ? arena.floats[arena.observe.sample(task, Sample.SpawnedAt)] : 0,
-      startedAt: clock(),
+      startedAt: preciseTime(),
       isStarting: attribution.isOn,
     };
     if (weight > 0) record(arena, this.worker, PerWorker.QueueWait, visit.startedAt - visit.spawnedAt, weight);
@@ -116,7 +118,7 @@ export class Probe {
   private onSwitch(visit: Visit | undefined): void {
     const { entering } = this;
     this.entering = undefined;
-    const now = entering?.startedAt ?? clock();
+    const now = entering?.startedAt ?? preciseTime();
     this.hold.switchTo(visit, now);
     if (visit === undefined) this.trace?.write(Kind.Leave, now);
     else

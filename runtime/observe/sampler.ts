@@ -1,7 +1,8 @@
 import type { TaskId } from '../../scheduler/task-table.js';
 import { type Arena, Global } from '../arena.js';
+import { preciseTime } from '../clock.js';
 import { Body, ContextFlag } from '../transport/body.js';
-import { clock, Observed, Sample } from './layout.js';
+import { Observed, Sample } from './layout.js';
 
 /** A thread may have every spawn timed for this many in a row, and earns another with each `MS_PER_SAMPLE`. */
 const BURST = 1000;
@@ -43,7 +44,7 @@ export class Sampler {
 
   private sample(task: TaskId): void {
     const { memory, floats, observe } = this.arena;
-    const now = clock();
+    const now = preciseTime();
     floats[observe.sample(task, Sample.SpawnedAt)] = now;
     floats[observe.sample(task, Sample.Weight)] = this.weight;
     memory.set(task + Body.Context, memory.get(task + Body.Context) | ContextFlag.Sampled);

@@ -1,6 +1,7 @@
 import { clearInterval, setInterval } from 'node:timers';
 import { type Arena, Global } from '../arena.js';
-import { clock, Field, Observed } from './layout.js';
+import { preciseTime } from '../clock.js';
+import { Field, Observed } from './layout.js';
 import { Kind, Ring } from './ring.js';
 import { TraceFile } from './trace-file.js';
 import { nameTrack, type Sheet, Track } from './track.js';
@@ -30,7 +31,7 @@ export class Tracer {
       names.set(job, name);
       return name;
     };
-    const sheet: Sheet = { origin: clock(), host, arrows: 0, nameOf };
+    const sheet: Sheet = { origin: preciseTime(), host, arrows: 0, nameOf };
     this.file = new TraceFile(path);
     this.workers = Array.from({ length: workers }, (_, worker) => ({
       ring: Ring.ofTrace(arena, worker),
@@ -45,13 +46,13 @@ export class Tracer {
 
   /** Call before a replacement starts. */
   onCrash(worker: number): void {
-    this.workers[worker].ring.write(Kind.Crash, clock());
+    this.workers[worker].ring.write(Kind.Crash, preciseTime());
   }
 
   finish(): void {
     // The workers may still be running, and faster than this.
     const ends = this.workers.map(({ ring }) => ring.unread);
-    const now = clock();
+    const now = preciseTime();
     for (const [worker, { track }] of this.workers.entries()) {
       for (let left = ends[worker]; left > 0 && unfinished.has(this); ) {
         left -= this.move(worker, Math.min(left, EVENTS_PER_FLUSH));

@@ -1,8 +1,9 @@
 import { AsyncResource } from 'node:async_hooks';
 import { clearTimeout, setTimeout } from 'node:timers';
 import { type Arena, Global } from '../arena.js';
+import { preciseTime } from '../clock.js';
 import { stalls } from './channels.js';
-import { clock, Field, Observed, PerWorker, STALL_EVENTS } from './layout.js';
+import { Field, Observed, PerWorker, STALL_EVENTS } from './layout.js';
 import { Ring } from './ring.js';
 
 /** A timer set by a spawn would keep that spawn's scope and task-locals, and pass them to subscribers. */
@@ -84,7 +85,7 @@ export class Watchdog {
     if (!this.isWatching) return;
     for (let worker = 0; worker < this.rings.length; worker++) {
       // In this order, so that a hold which begins or ends in between is not taken for a long one.
-      const now = clock();
+      const now = preciseTime();
       const job = floats[observe.of(worker, PerWorker.Holder)];
       const since = floats[observe.of(worker, PerWorker.HeldSince)];
       if (job === 0 || since === this.published[worker] || now - since < this.thresholdMs) continue;

@@ -13,13 +13,13 @@
  * Everything here is advice. Whatever these words hold, every task is on offer to some worker that will take it.
  */
 
-import { performance } from 'node:perf_hooks';
 import { Header } from '../../scheduler/layout.js';
 import type { Memory } from '../../scheduler/memory.js';
 import { Status } from '../../scheduler/parking.js';
 import type { Scheduler } from '../../scheduler/scheduler.js';
 import type { TaskId } from '../../scheduler/task-table.js';
 import { type Arena, Global, PerThread } from '../arena.js';
+import { timeWord } from '../clock.js';
 import { Drain, Stage } from './drain.js';
 import { giveWay } from './give-way.js';
 import type { Job } from './job.js';
@@ -35,13 +35,6 @@ const OVERLOAD_MS = 5;
 const MAX_CHARGES = 32;
 /** How often the attendant makes sure that somebody keeps a vigil over its backlog. */
 export const ALERT_MS = 2;
-
-const { timeOrigin } = performance;
-
-/** Milliseconds that all threads agree on. They wrap. */
-function clock(now: number): number {
-  return (timeOrigin + now) | 0;
-}
 
 /** One worker's part. */
 export class Placement {
@@ -133,7 +126,7 @@ export class Placement {
 
   private callForHelp(now: number, ms: number = HELP_MS): void {
     if (this.helpLeft(now) > ms / 2) return;
-    this.memory.store(this.arena.global(Global.HelpUntil), clock(now + ms));
+    this.memory.store(this.arena.global(Global.HelpUntil), timeWord(now + ms));
     this.scheduler.parking.announce();
   }
 
@@ -146,7 +139,7 @@ export class Placement {
   }
 
   private helpLeft(now: number): number {
-    const left = (this.memory.get(this.arena.global(Global.HelpUntil)) - clock(now)) | 0;
+    const left = (this.memory.get(this.arena.global(Global.HelpUntil)) - timeWord(now)) | 0;
     return left > 0 && left <= 2 * LONG_HELP_MS ? left : 0;
   }
 
