@@ -1,6 +1,7 @@
 import './thread.js';
 
 export type { PolicySettings, PresetName } from '../scheduler/policy.js';
+export type { Priority } from '../scheduler/task-table.js';
 export type { CloseReport } from './backend.js';
 export * from './blocking/index.js';
 export { type Scope, scope } from './cancel/scope.js';
@@ -19,7 +20,7 @@ export { Strand } from './strand.js';
 export { stream } from './stream.js';
 export * from './sync/index.js';
 export { main } from './tasks/main.js';
-export type { Priority, TaskOptions } from './tasks/settings.js';
+export type { TaskOptions } from './tasks/settings.js';
 export { type Task, type TaskContext, task } from './tasks/task.js';
 export { taskLocal } from './tasks/task-local.js';
 export { type TasksOf, tasksFrom } from './tasks/tasks-from.js';

@@ -60,8 +60,8 @@ export const enum TaskRecord {
   State = 0,
   /** The thread that owns the record, and the record's number on that thread. Written by the owner. */
   Owner,
-  /** The worker that the task is pinned to, plus one, or zero. Written by the owner. */
-  Home,
+  /** The worker that the task is pinned to, or else its priority; see `TaskTable`. Written by the owner. */
+  Route,
   /** Opaque to the scheduler. Written by the spawner before it queues the task, then by the claimant. */
   Body,
   Words = CacheLine.Words,

@@ -70,9 +70,14 @@ export class Member {
 
   submitWithPriority(task: TaskId, priority: 'high' | 'low'): void {
     if (this.memory.get(Header.Priorities) === 0) this.memory.store(Header.Priorities, 1);
-    this.takeInHand(task);
-    this.table.offer(task);
-    (priority === 'high' ? this.highLane : this.lowLane).push(task);
+    this.table.setPriority(task, priority);
+    this.requeue(task);
+  }
+
+  /** Leaves a task that this thread holds to any worker, in the shared queue for its priority. */
+  requeue(task: TaskId): void {
+    const priority = this.table.priority(task);
+    this.handOver(task, priority === 'high' ? this.highLane : priority === 'low' ? this.lowLane : this.globalLane);
     this.parking.announce();
   }
 

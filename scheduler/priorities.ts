@@ -23,6 +23,10 @@ export class Priorities {
     this.low = new SharedQueue(memory, layout, layout.lowQueue());
   }
 
+  get inUse(): boolean {
+    return this.memory.get(Header.Priorities) !== 0;
+  }
+
   get hasWork(): boolean {
     return this.memory.load(Header.Priorities) !== 0 && this.high.length + this.low.length > 0;
   }
@@ -48,9 +52,5 @@ export class Priorities {
     const task = this.highTicks < PATIENCE ? this.nextHigh() : NULL;
     this.highTicks = task === NULL ? 0 : this.highTicks + 1;
     return task;
-  }
-
-  private get inUse(): boolean {
-    return this.memory.get(Header.Priorities) !== 0;
   }
 }

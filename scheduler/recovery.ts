@@ -25,7 +25,7 @@ export function recover(supervisor: Member, dead: number, writeFailure: (task: T
     } else if (phase === Phase.Claimed && worker === dead) {
       const home = table.home(task);
       if (home >= 0) supervisor.pin(task, home);
-      else supervisor.submit(task);
+      else supervisor.requeue(task);
     } else if (phase === Phase.Running && worker === dead) {
       writeFailure(task);
       supervisor.finish(task);

@@ -149,12 +149,6 @@ export class Scheduler extends Member {
     if (this.layout.regulars > RECRUITS) this.reinforce();
   }
 
-  /** Leaves a claimed task to a worker that `takesShared`. */
-  decline(task: TaskId): void {
-    this.handOver(task, this.globalLane);
-    this.parking.announce();
-  }
-
   /** Gives up a claimed task that this worker cannot start until an obstacle clears. Others may, in the meantime. */
   shelve(task: TaskId): void {
     if (this.table.home(task) === this.thread) {
@@ -171,8 +165,19 @@ export class Scheduler extends Member {
   }
 
   removeObstacle(): void {
+    if (this.priorities.inUse) this.restorePriorities();
     this.shelf.removeObstacle();
     for (const task of this.heldPinned.splice(0)) this.pin(task, this.thread);
+  }
+
+  /** The shelf has no order but age, so the tasks there that have a priority go back to their own queues. */
+  private restorePriorities(): void {
+    for (let left = this.shelfLane.length; left > 0; left--) {
+      const task = this.shelf.takeOwn();
+      if (task === NULL) return;
+      if (this.table.priority(task) === 'normal') this.shelve(task);
+      else this.requeue(task);
+    }
   }
 
   /**

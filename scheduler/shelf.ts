@@ -41,9 +41,13 @@ export class Shelf {
   }
 
   /** Claims a task that this worker shelved itself. */
+  takeOwn(): TaskId {
+    return this.queue.lanes[this.worker].pop(this.claimer);
+  }
+
   retry(): TaskId {
     if (this.retries === 0) return NULL;
-    const task = this.queue.lanes[this.worker].pop(this.claimer);
+    const task = this.takeOwn();
     this.retries = task === NULL ? 0 : this.retries - 1;
     return task;
   }

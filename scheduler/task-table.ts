@@ -27,6 +27,15 @@ const enum OwnerWord {
   ThreadMask = (1 << ThreadBits) - 1,
 }
 
+export type Priority = 'high' | 'normal' | 'low';
+
+/** Holds the task's home plus one, or else one of these. */
+const enum RouteWord {
+  Normal = 0,
+  High = OwnerWord.ThreadMask + 1,
+  Low = 2 * High,
+}
+
 const enum StateWord {
   PhaseBits = 3,
   PhaseMask = (1 << PhaseBits) - 1,
@@ -94,7 +103,7 @@ export class TaskTable {
   }
 
   free(task: TaskId): void {
-    this.memory.set(task + TaskRecord.Home, 0);
+    this.memory.set(task + TaskRecord.Route, RouteWord.Normal);
     this.memory.set(task + TaskRecord.State, Phase.Free);
   }
 
@@ -131,11 +140,20 @@ export class TaskTable {
 
   /** The worker that the task is pinned to, or -1. */
   home(task: TaskId): number {
-    return this.memory.get(task + TaskRecord.Home) - 1;
+    return (this.memory.get(task + TaskRecord.Route) & OwnerWord.ThreadMask) - 1;
   }
 
   setHome(task: TaskId, worker: number): void {
-    this.memory.set(task + TaskRecord.Home, worker + 1);
+    this.memory.set(task + TaskRecord.Route, worker + 1);
+  }
+
+  priority(task: TaskId): Priority {
+    const route = this.memory.get(task + TaskRecord.Route);
+    return route === RouteWord.High ? 'high' : route === RouteWord.Low ? 'low' : 'normal';
+  }
+
+  setPriority(task: TaskId, priority: 'high' | 'low'): void {
+    this.memory.set(task + TaskRecord.Route, priority === 'high' ? RouteWord.High : RouteWord.Low);
   }
 
   /** Every record that has been handed to a thread, free ones included. */

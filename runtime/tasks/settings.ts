@@ -1,4 +1,4 @@
-import type { TaskId } from '../../scheduler/task-table.js';
+import type { Priority, TaskId } from '../../scheduler/task-table.js';
 import { MAX_TIMEOUT_MS } from '../cancel/cell.js';
 import { type Source, sourceOf } from '../cancel/source.js';
 import { checkSignal, NO_SOURCES } from '../cancel/wait.js';
@@ -7,8 +7,6 @@ import type { Runtime } from '../runtime.js';
 import type { Strand } from '../strand.js';
 import { type Checks, checkNumber, checkOneOf, checkOptions, wrongType } from '../validate.js';
 import type { Wrapper } from './wrapper.js';
-
-export type Priority = 'high' | 'normal' | 'low';
 
 export interface TaskOptions {
   /** Where a bare `spawn` runs the task. */

@@ -143,7 +143,7 @@ export class Executor extends Pump {
       this.burst++;
       const previous = jobs.last;
       const job = jobs.of(task);
-      if (scheduler.poller !== undefined && this.placement.declines(task, job, this.now)) return;
+      if (scheduler.poller !== undefined && !this.placement.takeOn(task, job, this.now)) return;
       this.hasReacted = job.isReactive;
       if (!runner.start(task, job) || --left === 0 || job.isReactive) return;
       const isUnproven = job !== previous || isClockDue(left);

@@ -88,25 +88,22 @@ export class Placement {
     return attendant === thread || (this.drain.stage === Stage.None && (attendant < 0 || this.isHelpWanted(now)));
   }
 
-  /** Whether a claimed task has been left to another worker. */
-  declines(task: TaskId, { isReactive, reputation }: Job, now: number): boolean {
+  /** Readies this worker to start a claimed task, or else leaves the task to another and returns false. */
+  takeOn(task: TaskId, { isReactive, reputation }: Job, now: number): boolean {
     if (isReactive && this.isAttendant) this.alert(now);
-    if (isReactive || reputation.isQuick) return false;
+    if (isReactive || reputation.isQuick) return true;
     const { scheduler } = this;
     if (scheduler.table.home(task) === scheduler.thread) {
-      if (this.isAttendant && reputation.isLong && this.runner.charges === 0)
-        this.passRole(scheduler.thread, this.spare);
+      if (reputation.isLong) this.resign();
+      return true;
+    }
+    if (!scheduler.takesShared || this.shieldCharges(task, reputation.isLong)) {
+      this.review(now);
+      scheduler.requeue(task);
       return false;
     }
-    // A task's parent is not held up by it.
-    const parents = Number(scheduler.table.spawner(task) === scheduler.thread);
-    if (scheduler.takesShared && !(reputation.isLong && this.drain.begin(parents)) && !this.takeRole(parents)) {
-      this.drain.finish();
-      if (reputation.isLong) giveWay();
-      return false;
-    }
-    this.review(now);
-    scheduler.decline(task);
+    this.drain.finish();
+    if (reputation.isLong) giveWay();
     return true;
   }
 
@@ -163,6 +160,18 @@ export class Placement {
     if (!isDue || this.scheduler.ready.length === 0) return;
     this.alertedAt = now;
     this.scheduler.parking.announce();
+  }
+
+  /** Begins to drain, or becomes the attendant, if the task would hold up enough charges. Returns whether it did. */
+  private shieldCharges(task: TaskId, isLong: boolean): boolean {
+    // A task's parent is not held up by it.
+    const parents = Number(this.scheduler.table.spawner(task) === this.scheduler.thread);
+    return (isLong && this.drain.begin(parents)) || this.takeRole(parents);
+  }
+
+  /** An attendant with no charges gives the role back to the spare. */
+  private resign(): void {
+    if (this.isAttendant && this.runner.charges === 0) this.passRole(this.scheduler.thread, this.spare);
   }
 
   private takeRole(parents: number): boolean {

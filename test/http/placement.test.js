@@ -87,7 +87,7 @@ test('an attendant that loses its role as it parks does not sleep through the ta
   const task = spare.scheduler.pool.allocate();
   spare.scheduler.table.setHome(task, -1);
   spare.placement.onIdle(0);
-  t.true(regular.placement.declines(task, { reputation: {} }, 0));
+  t.false(regular.placement.takeOn(task, { reputation: {} }, 0));
   spare.scheduler.parking.park(Status.Resting);
   spare.placement.onParked();
   t.is(spare.scheduler.parking.statusOf(1), Status.Active);

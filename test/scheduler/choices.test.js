@@ -97,7 +97,7 @@ for (const [name, policy] of Object.entries(POLICIES)) {
     const others = [rig.spawn(rig.host), rig.spawn(other)];
     const children = rig.spawnMany(attendant, 3);
     t.deepEqual(drain(() => attendant.next()).sort(), children.toSorted());
-    attendant.decline(children[0]);
+    attendant.requeue(children[0]);
     t.false(attendant.hasWorkForItself());
     t.deepEqual(drain(() => other.next()).sort(), [...others, children[0]].toSorted());
   });
