@@ -76,6 +76,9 @@ export const stopHttpApp = task(import.meta, async (key: number, timeout: number
   const all = sites.get();
   // Whoever wanted it has been told why it did not start.
   const site = await Promise.resolve(all.get(key)).catch(() => undefined);
-  await site?.close(timeout).finally(() => all.set(key, null));
-  all.set(key, null);
+  try {
+    await site?.close(timeout);
+  } finally {
+    all.set(key, null);
+  }
 });
