@@ -23,6 +23,9 @@ export const enum Header {
 const states = new WeakMap<SharedArrayBuffer, State>();
 const travelled = new Map<string, WeakRef<State>>();
 const departures = new FinalizationRegistry<string>((name) => isHeldHere(name) || travelled.delete(name));
+/** A wait for a lock ends when its holder dies. One at these needs a living party. */
+const MEETING_PLACES = ['Channel', 'Broadcast', 'Barrier'];
+let meetsPermanently = false;
 let serial = 0;
 let arrivals = 0;
 /** The memory that the constructor being called is to use instead of allocating. */
@@ -41,8 +44,29 @@ export function arrivalsHere(): number {
   return arrivals;
 }
 
+/** For primitives that reach a task without being revived, as bound ones do. */
+export function countArrival(): void {
+  arrivals++;
+}
+
+export function isPrimitive(buffer: SharedArrayBuffer): boolean {
+  return states.has(buffer);
+}
+
+/** Whether any task on this thread can wait for another without having been given anything to wait on. */
+export function hasPermanentMeetingPlace(): boolean {
+  return meetsPermanently;
+}
+
 export function makePermanent(buffer: SharedArrayBuffer): void {
-  states.get(buffer)?.memory.store(Header.IsPermanent, 1);
+  const state = states.get(buffer);
+  if (state === undefined) return;
+  state.memory.store(Header.IsPermanent, 1);
+  notePermanent(state.kind);
+}
+
+function notePermanent(kind: string): void {
+  meetsPermanently ||= MEETING_PLACES.includes(kind);
 }
 
 export class State {
@@ -55,7 +79,7 @@ export class State {
   /** `size` is the argument of the owner's constructor. */
   constructor(
     readonly owner: Primitive,
-    private readonly kind: string,
+    readonly kind: string,
     private readonly size: number,
     words: number,
   ) {
@@ -116,6 +140,7 @@ export function registerPrimitive(kind: string, Class: new (size: number) => Pri
     const known = states.get(buffer);
     const memory = known?.memory ?? new Memory(buffer);
     noteArrival(memory);
+    if (memory.load(Header.IsPermanent) !== 0) notePermanent(kind);
     const state = known ?? travelled.get(nameOf(memory))?.deref();
     if (state !== undefined) return state.owner;
     arriving = memory;
@@ -124,7 +149,7 @@ export function registerPrimitive(kind: string, Class: new (size: number) => Pri
 }
 
 function noteArrival(memory: Memory): void {
-  arrivals++;
+  countArrival();
   memory.add(Header.Arrivals, 1);
   // A bound argument is described once and revived by every worker.
   for (let count = memory.load(Header.InTransit); count > 0; count = memory.load(Header.InTransit)) {

@@ -4,6 +4,7 @@ import { decodeList } from '../codec/decoder.js';
 import { Encoder } from '../codec/encoder.js';
 import { Block } from '../codec/format.js';
 import { Refusal } from '../codec/refusal.js';
+import { countArrival, isPrimitive } from '../sync/state.js';
 import { weigh } from '../transport/ballast.js';
 import type { Loans } from '../transport/loans.js';
 import type { Snapshot } from '../transport/protocol.js';
@@ -23,6 +24,7 @@ export function boundValues(snapshot: Snapshot): unknown[] {
     droppedCopies.register(values, id);
   }
   copiesByBody.set(body, values);
+  if (snapshot.hasPrimitive) countArrival();
   return values;
 }
 
@@ -56,7 +58,9 @@ export class Binding {
       const body = weigh(new SharedArrayBuffer(message.length * 4));
       message.copyTo(new Block(body), 0);
       const attachments = structuredClone(message.attachments, { transfer: message.transfers as TransferListItem[] });
-      return new Binding({ id: `${threadId}.${snapshots++}`, body, shared: [...message.shared], attachments }, true);
+      const shared = [...message.shared];
+      const id = `${threadId}.${snapshots++}`;
+      return new Binding({ id, body, shared, attachments, hasPrimitive: shared.some(isPrimitive) }, true);
     } finally {
       encoder.release();
     }
@@ -65,6 +69,7 @@ export class Binding {
   static revive(snapshot: Snapshot): Binding {
     const known = arrivals.get(snapshot.body) ?? snapshot;
     arrivals.set(snapshot.body, known);
+    if (known.hasPrimitive) countArrival();
     return new Binding(known, false);
   }
 

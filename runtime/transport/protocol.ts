@@ -14,6 +14,8 @@ export interface Parcel extends Cargo {
 export interface Snapshot extends Cargo {
   readonly id: string;
   readonly body: SharedArrayBuffer;
+  /** Whether a channel or a lock is among them. */
+  readonly hasPrimitive: boolean;
 }
 
 /** Something that many tasks use, and that each thread therefore fetches once. */

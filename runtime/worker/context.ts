@@ -6,7 +6,7 @@ import { Source } from '../cancel/source.js';
 import type { Token } from '../cancel/token.js';
 import type { Tokens } from '../cancel/tokens.js';
 import type { Spawner } from '../spawning/spawner.js';
-import { arrivalsHere } from '../sync/state.js';
+import { arrivalsHere, hasPermanentMeetingPlace } from '../sync/state.js';
 import type { TaskContext } from '../tasks/task.js';
 import { ContextFlag, cellIn } from '../transport/body.js';
 
@@ -76,10 +76,10 @@ export class CancellableRun implements Frame {
 
   /**
    * Ask once the arguments have been read. A frame slows all of the thread's promises, which a lifeline alone is not
-   * worth. But a task whose arguments held a channel or a lock could wait on it for ever.
+   * worth. But a task that was given a channel or a lock, or can reach a `shared` channel, could wait on it for ever.
    */
   get needsFrame(): boolean {
-    return this.token !== undefined || arrivalsHere() !== this.arrivals;
+    return this.token !== undefined || arrivalsHere() !== this.arrivals || hasPermanentMeetingPlace();
   }
 
   inFrame(body: () => unknown): unknown {

@@ -2,9 +2,10 @@ import { setTimeout } from 'node:timers/promises';
 import test from 'ava';
 import { Channel, Strand, sharedArray, WorkerCrashedError } from 'pilfer';
 import { HeapPages } from '../../dist/runtime/arena.js';
-import { arrive, counter, countOf, until } from '../runtime/fixtures/rendezvous.js';
+import { arrive, counter, countOf, GIVE_UP_MS, until } from '../runtime/fixtures/rendezvous.js';
 import { echo, exit, signal } from '../runtime/fixtures/tasks.js';
 import { runtimeFor } from '../runtime/helpers.js';
+import * as lasting from './lasting-channel.js';
 import * as tasks from './tasks.js';
 
 const CRASHED = { instanceOf: WorkerCrashedError };
@@ -24,6 +25,24 @@ for (const [how, child] of Object.entries(tasks.children)) {
       t.is(countOf(stopped), 1);
     });
   }
+}
+
+const onBound = tasks.waitOnBound.bind(new Channel(1));
+for (const [what, child, ...args] of [
+  ['a shared channel', lasting.waits],
+  ['its own child, which waits on a shared channel,', lasting.delegates],
+  ['a bound channel', onBound],
+  ['its own child, which was given to it with a channel bound,', tasks.delegate, onBound],
+]) {
+  test(`a running child that waits on ${what} is cancelled`, async (t) => {
+    const [runtime, stopped] = [runtimeFor(t, 2), counter()];
+    // From now on the bound channel is no news to any worker.
+    await runtime.onEachWorker(onBound);
+    const parent = runtime.spawn(tasks.spawnAwayThenExit, child, counter(), open(), stopped, ...args);
+    await t.throwsAsync(parent, CRASHED);
+    t.deepEqual(await runtime.close({ timeout: GIVE_UP_MS }), { abandoned: [] });
+    t.is(countOf(stopped), 1);
+  });
 }
 
 test('a queued child never starts, and counts as cancelled', async (t) => {

@@ -145,3 +145,11 @@ export const exitAfterQueueing = task(import.meta, (calls, gate) => {
     process.exit(7);
   };
 });
+
+export const waitOnBound = task(import.meta, async (channel, started, stopped) => {
+  if (started === undefined) return;
+  arrive(started);
+  await channel.recv().catch(() => arrive(stopped));
+});
+
+export const delegate = task(import.meta, (started, stopped, child) => spawn(child, started, stopped));
