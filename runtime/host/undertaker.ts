@@ -9,6 +9,7 @@ import { armOnce } from '../net/shared-poller.js';
 import { closeUnadopted } from '../net/trailer.js';
 import { estateOf, roll } from '../roll.js';
 import type { Spawner } from '../spawning/spawner.js';
+import { isWill } from '../spawning/will.js';
 import { Body, ContextFlag, Outcome } from '../transport/body.js';
 import { strandedPages } from '../transport/heap.js';
 import { writeOutcome } from '../transport/outcome.js';
@@ -31,7 +32,7 @@ export class Undertaker {
     const { memory, table } = member;
     const orphans = this.markOrphans(worker);
     // Claimed in its name, these are queued along with the others that it never started.
-    for (const task of this.takeTokens(worker)) table.claimWaiting(task, worker);
+    for (const task of [...this.takeTokens(worker), ...this.willsAmong(orphans)]) table.claimWaiting(task, worker);
     let isHeard = false;
     recover(member, worker, (task) => {
       const job = memory.get(task + Body.Job);
@@ -99,6 +100,16 @@ export class Undertaker {
     const tokens = [this.finishArming(worker), ...reports.filter((_, index) => index % 2 === 0)];
     reports.fill(0);
     return tokens.filter((token) => token > 0);
+  }
+
+  private willsAmong(orphans: readonly TaskId[]): TaskId[] {
+    const { arena, member, catalog } = this.spawner;
+    return orphans.filter((task) => {
+      if (member.table.phase(task) !== Phase.Waiting) return false;
+      // A socket may have started it since, and the word may hold an outcome.
+      const job = arena.memory.load(task + Body.Job);
+      return job >= arena.layout.permanent.start && isWill(catalog.definitionAt(job));
+    });
   }
 
   /** A strand is held by the spawner, and must not move on while the task that it was held for is running. */

@@ -1,7 +1,6 @@
 import { clearInterval, clearTimeout, setInterval, setTimeout } from 'node:timers';
 import type { Backend } from '../backend.js';
 import { outsideFrames } from '../cancel/ambient.js';
-import { RuntimeClosedError, WorkerCrashedError } from '../errors.js';
 import { Latch } from '../latch.js';
 import type { Address, Target } from '../net/address.js';
 import { NO_ORIGIN, originFor } from '../net/failures.js';
@@ -10,6 +9,7 @@ import { dispatch } from '../net/serving.js';
 import type { Socket } from '../net/socket.js';
 import { type CloseOptions, closeTimeout } from '../options.js';
 import { backendFor } from '../spawn.js';
+import { leaveWill } from '../spawning/will.js';
 import { Binding } from '../tasks/binding.js';
 import type { Task } from '../tasks/task.js';
 import { notATask, TaskHandle } from '../tasks/task-handle.js';
@@ -20,7 +20,7 @@ import { checkOptions, wrongType } from '../validate.js';
 import { spawnDuringImport } from '../worker/modules.js';
 import type { App } from './app.js';
 import { Ledger } from './ledger.js';
-import { httpConnection, httpRequest, type Plan, startHttpApp, stopHttpApp } from './tasks.js';
+import { closeHttpServer, handleOf, httpConnection, httpRequest, type Plan, startHttpApp, stopApps } from './tasks.js';
 
 export type HttpOptions = Target &
   ListenOptions & {
@@ -40,6 +40,7 @@ export class Server implements AsyncDisposable {
   readonly #ledger = new Ledger();
   #sweeper: NodeJS.Timeout | undefined;
   #key: number | undefined;
+  #revokeWill: (() => void) | undefined;
   #closing: Promise<void> | undefined;
 
   /** @internal */
@@ -71,6 +72,7 @@ export class Server implements AsyncDisposable {
     const plan: Plan = [app, this.#ledger.buffer, this.address, origin];
     const key = this.#loans.lend(Binding.of(plan).snapshot);
     this.#key = key;
+    this.#revokeWill = leaveWill(handleOf(closeHttpServer), [key]);
     // First, so that the spare worker, which comes with the poller, gets the app too.
     this.#backend.poller();
     await this.#backend.onEachWorker(handleOf(startHttpApp), [key]);
@@ -92,25 +94,14 @@ export class Server implements AsyncDisposable {
     const key = this.#key;
     clearInterval(this.#sweeper);
     this.#ledger.close();
-    const stopped = key === undefined ? Promise.resolve() : this.#stopApps(key, timeout);
-    this.#closing ??= stopped.finally(() => key === undefined || this.#loans.repay(key));
+    const stopped = key === undefined ? Promise.resolve() : stopApps(this.#backend, key, timeout);
+    this.#closing ??= stopped.finally(() => {
+      this.#revokeWill?.();
+      if (key !== undefined) this.#loans.repay(key);
+    });
     this.#listener.close();
     return Promise.all([this.#closing, stopped]).then(() => {});
   }
-
-  async #stopApps(key: number, timeout: number): Promise<void> {
-    try {
-      await this.#backend.onEachWorker(handleOf(stopHttpApp).using({ isShielded: true }), [key, timeout]);
-    } catch (error) {
-      // A dead worker's connections have gone with it, but the others' have yet to be waited for.
-      if (error instanceof WorkerCrashedError) return this.#stopApps(key, timeout);
-      if (!(error instanceof RuntimeClosedError)) throw error;
-    }
-  }
-}
-
-function handleOf(task: Task): TaskHandle {
-  return task as unknown as TaskHandle;
 }
 
 /**

@@ -4,11 +4,14 @@
  */
 
 import { AsyncResource } from 'node:async_hooks';
+import type { Backend } from '../backend.js';
+import { RuntimeClosedError, WorkerCrashedError } from '../errors.js';
 import type { Address } from '../net/address.js';
 import { dispatch } from '../net/serving.js';
 import type { Socket } from '../net/socket.js';
+import { currentBackend } from '../spawn.js';
 import { boundValues } from '../tasks/binding.js';
-import { task } from '../tasks/task.js';
+import { type Task, task } from '../tasks/task.js';
 import type { TaskHandle } from '../tasks/task-handle.js';
 import { thisWorker } from '../this-worker.js';
 import type { Snapshot } from '../transport/protocol.js';
@@ -29,16 +32,24 @@ const sites = workerLocal<Sites>(
   (all) => Promise.all([...all.keys()].map((key) => stopHttpApp.fn(key, Infinity))),
 );
 
+export function handleOf(task: Task): TaskHandle {
+  return task as unknown as TaskHandle;
+}
+
+function planOf(key: number): Plan {
+  return boundValues(currentBackend().spawner.payloads.loans.borrow(key) as Snapshot) as unknown as Plan;
+}
+
 async function build(key: number): Promise<Site> {
-  const { spawner, modules, scheduler } = thisWorker.current as Executor;
-  const [app, buffer, address, origin] = boundValues(spawner.payloads.loans.borrow(key) as Snapshot) as unknown as Plan;
+  const { modules, scheduler } = thisWorker.current as Executor;
+  const [app, buffer, address, origin] = planOf(key);
   // A connection is parked from its last handler's context, whose task-locals its next request must not inherit.
   const context = new AsyncResource('PilferHttp');
   const makeApp = await modules.find(app.definition);
   const made = await Reflect.apply(makeApp, new Context(scheduler.thread), app.boundArguments());
   const leave = ({ endpoint }: Socket) => {
     endpoint.leave();
-    dispatch(httpRequest as unknown as TaskHandle, [endpoint.handle, origin, undefined], [key], true);
+    dispatch(handleOf(httpRequest), [endpoint.handle, origin, undefined], [key], true);
   };
   const park = (socket: Socket) => context.runInAsyncScope(leave, undefined, socket);
   return new Site(await prepare(made, address), { ledger: new Ledger(buffer), origin, park });
@@ -72,7 +83,7 @@ export const httpRequest = task(import.meta, (socket: Socket, key: number) => {
   return site?.then((built) => built.resume(socket));
 });
 
-export const stopHttpApp = task(import.meta, async (key: number, timeout: number): Promise<void> => {
+const stopHttpApp = task(import.meta, async (key: number, timeout: number): Promise<void> => {
   const all = sites.get();
   // Whoever wanted it has been told why it did not start.
   const site = await Promise.resolve(all.get(key)).catch(() => undefined);
@@ -81,4 +92,22 @@ export const stopHttpApp = task(import.meta, async (key: number, timeout: number
   } finally {
     all.set(key, null);
   }
+});
+
+/** Resolves when every worker's connections have ended, which is by `timeout`, and its app has closed. */
+export async function stopApps(backend: Backend, key: number, timeout: number): Promise<void> {
+  try {
+    await backend.onEachWorker(handleOf(stopHttpApp).using({ isShielded: true }), [key, timeout]);
+  } catch (error) {
+    // A dead worker's connections have gone with it, but the others' have yet to be waited for.
+    if (error instanceof WorkerCrashedError) return stopApps(backend, key, timeout);
+    if (!(error instanceof RuntimeClosedError)) throw error;
+  }
+}
+
+/** Closes a server whose worker has died. Its listener has gone with that worker. */
+export const closeHttpServer = task(import.meta, (key: number): Promise<void> => {
+  const [, ledger] = planOf(key);
+  new Ledger(ledger).close();
+  return stopApps(currentBackend(), key, Infinity);
 });

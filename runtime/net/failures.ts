@@ -5,12 +5,13 @@ import type { Backend } from '../backend.js';
 import { decodeValue } from '../codec/decoder.js';
 import { Encoder } from '../codec/encoder.js';
 import { Block, NO_CARGO } from '../codec/format.js';
+import { nameOfThread, roll } from '../roll.js';
 import { drain } from '../transport/drain.js';
 import { show } from '../validate.js';
 
 type ErrorHandler = (error: unknown) => void;
 
-/** An origin names a thread and one of its handlers. Failures with none are printed where they are noticed. */
+/** An origin names a thread and one of its handlers. Failures with none, or a dead one, are printed where they are noticed. */
 export const NO_ORIGIN = 0;
 const ORIGINS_PER_THREAD = 2 ** 24;
 
@@ -54,7 +55,7 @@ function newOrigin(handler: ErrorHandler): number {
 
 export function report(origin: number, error: unknown): void {
   const thread = Math.floor(origin / ORIGINS_PER_THREAD);
-  if (origin === NO_ORIGIN || thread === threadId) {
+  if (origin === NO_ORIGIN || thread === threadId || !roll().has(nameOfThread(thread))) {
     deliver(origin, error);
     return;
   }

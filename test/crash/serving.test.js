@@ -97,3 +97,9 @@ test("a socket that was on its way to a dead worker's child is closed", async (t
 test('a socket that is left in a channel is closed once no thread has the channel', async (t) => {
   t.deepEqual(await node('--expose-gc', fileURLToPath(new URL('drops-a-socket.js', import.meta.url))), printed('null'));
 });
+
+test("a connection's failure is printed once the worker that had its onError has died", async (t) => {
+  const { status, stderr } = await node(fileURLToPath(new URL('outlives-on-error.js', import.meta.url)));
+  t.is(status, 0);
+  t.regex(stderr, /could not serve a connection: Error: As asked/);
+});

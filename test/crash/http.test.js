@@ -1,0 +1,60 @@
+import test from 'ava';
+import { dial, get, newLog } from '../http/helpers.js';
+import { Log, note, noted } from '../http/mirror.js';
+import { arrive, counter, GIVE_UP_MS, until } from '../runtime/fixtures/rendezvous.js';
+import { echo, exit } from '../runtime/fixtures/tasks.js';
+import { runtimeFor } from '../runtime/helpers.js';
+import { blockThenExit, startServer } from './http-tasks.js';
+
+const CRASHED = { code: 'ERR_WORKER_CRASHED' };
+
+/** A task on the first worker serves. The other is the spare. */
+async function servedByTask(t) {
+  t.timeout(GIVE_UP_MS);
+  const [runtime, log] = [runtimeFor(t, 1), newLog()];
+  const port = await runtime.spawn(startServer.with({ key: 0 }), log);
+  const kill = (worker) => t.throwsAsync(runtime.spawn(exit.using({ worker })), CRASHED);
+  return { runtime, log, port, kill };
+}
+
+test('a server closes when the worker that started it dies, and answers the requests in flight elsewhere', async (t) => {
+  const { runtime, log, port } = await servedByTask(t);
+  const [idle, busy] = [await dial(t, port), await dial(t, port)];
+  await idle.ask('/');
+  // The doomed worker is kept busy, so that the request goes to the other.
+  const [started, gate] = [counter(), counter()];
+  const death = t.throwsAsync(runtime.spawn(blockThenExit.using({ worker: 0 }), started, gate), CRASHED);
+  await until(started, 1);
+  busy.socket.write(get('/wait'));
+  await noted(log, Log.Started);
+  arrive(gate);
+  await death;
+
+  t.is(await idle.rest(), '');
+  await t.throwsAsync(dial(t, port), { code: 'ECONNREFUSED' });
+  t.is(log[Log.Closed], 0);
+  note(log, Log.Gate);
+  t.regex(await busy.rest(), /^HTTP\/1.1 200/);
+  await noted(log, Log.Closed);
+  t.deepEqual(await runtime.close(), { abandoned: [] });
+});
+
+test('its idle connections close even if no living worker has its app', async (t) => {
+  const { runtime, port, kill } = await servedByTask(t);
+  const idle = await dial(t, port);
+  await idle.ask('/');
+  await runtime.onEachWorker(echo);
+  await kill(1);
+  await kill(0);
+  t.is(await idle.rest(), '');
+  t.deepEqual(await runtime.close(), { abandoned: [] });
+});
+
+test("a task's server outlasts another worker, and closes with the runtime", async (t) => {
+  const { runtime, port, kill } = await servedByTask(t);
+  await kill(1);
+  const client = await dial(t, port);
+  await client.ask('/');
+  t.deepEqual(await runtime.close(), { abandoned: [] });
+  t.is(await client.rest(), '');
+});
