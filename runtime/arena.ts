@@ -10,6 +10,7 @@
 import { CacheLine, type Dimensions, Layout } from '../scheduler/layout.js';
 import { type Address, Memory } from '../scheduler/memory.js';
 import { Block } from './codec/format.js';
+import { coded } from './errors.js';
 import { ObserveLayout } from './observe/layout.js';
 
 export const MAX_TASKS = 2 ** 23;
@@ -84,6 +85,19 @@ export function dimensionsFor(workers: number): Dimensions {
   return { workers, hasSpare: workers < MAX_WORKERS, queueCapacity: QUEUE_CAPACITY, maxTasks: MAX_TASKS };
 }
 
+function reserve(bytes: number): SharedArrayBuffer {
+  try {
+    return new SharedArrayBuffer(bytes);
+  } catch {
+    throw coded(
+      RangeError,
+      'ERR_MEMORY_ALLOCATION_FAILED',
+      `A runtime reserves ${Math.ceil(bytes / 2 ** 20)} MiB of address space, which the system refused. ` +
+        'Raise any limit set with ulimit -d or ulimit -v, or close other runtimes.',
+    );
+  }
+}
+
 export class Arena {
   readonly layout: Layout;
   readonly memory: Memory;
@@ -99,7 +113,7 @@ export class Arena {
     this.pageTable = this.of(this.layout.threads, PerThread.Activity);
     this.pages = this.pageTable + HeapPages.Count;
     this.observe = new ObserveLayout(this.layout, this.pages + HeapPages.Count * HeapPages.Words);
-    const buffer = existing ?? new SharedArrayBuffer(this.observe.end * 4);
+    const buffer = existing ?? reserve(this.observe.end * 4);
     this.memory = new Memory(buffer);
     this.block = new Block(buffer);
     this.floats = new Float64Array(buffer);

@@ -1,7 +1,10 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
 import test from 'ava';
+import { memoryCaps } from '../../dist/runtime/memory-cap.js';
 import { TaskRecord } from '../../dist/scheduler/layout.js';
 import { add, descend, echo, fib } from '../runtime/fixtures/tasks.js';
-import { runtimeFor, times } from '../runtime/helpers.js';
+import { program, runtimeFor, times } from '../runtime/helpers.js';
 import { nest } from './tasks.js';
 
 test('copied data of 2 GiB in all is refused before it is copied', async (t) => {
@@ -36,4 +39,38 @@ test('a thread that spawns all that it may leaves records for the others', async
     7168,
   );
   t.is(await runtime.spawn(descend, 500), 500);
+});
+
+test("spawns are refused near a container's memory limit, but not a few of them", async (t) => {
+  const { stdout, stderr } = await program(async () => {
+    const runtime = new Runtime({ workers: 1 });
+    process.constrainedMemory = () => 2 ** 30;
+    process.memoryUsage.rss = () => 2 ** 30 - 8192 * 2048;
+    const outcomes = await Promise.allSettled(Array.from({ length: 9000 }, () => runtime.spawn(tasks.add, 1, 2)));
+    const first = outcomes.findIndex(({ reason }) => reason);
+    console.log(first, outcomes[first]?.reason.message, await runtime.spawn(tasks.add, 1, 2));
+  });
+  t.regex(stdout, /^8\d{3} .*near its memory limit 3$/m, stderr);
+});
+
+test('the limits that ulimit sets are read with what counts against each', (t) => {
+  const files = (data, space) => (path) =>
+    path.endsWith('limits')
+      ? `Max data size   ${data}   unlimited   bytes\nMax stack size   8   9   bytes\nMax address space   ${space}   unlimited   bytes`
+      : 'VmPeak:\t 9 kB\nVmSize:\t 3 kB\nVmData:\t 2 kB\n';
+  const caps = (...args) => memoryCaps(...args).map((cap) => `${cap.used()} of ${cap.limit}`);
+  t.deepEqual(caps(files(4096, 8192), 0), ['2048 of 4096', '3072 of 8192']);
+  t.deepEqual(caps(files('unlimited', 'unlimited'), 2 ** 64), []);
+  t.deepEqual(
+    caps(() => undefined, 0),
+    [],
+  );
+});
+
+const onLinux = process.platform === 'linux' ? test : test.skip;
+
+onLinux('a runtime that cannot reserve its address space says so', async (t) => {
+  const source = `import { Runtime } from 'pilfer'; await new Runtime().ready().catch((e) => console.log(e.code, e.message));`;
+  const command = ['-c', 'ulimit -d 1000000 && exec "$@"', 'sh', process.execPath, '--input-type=module', '-e', source];
+  t.regex((await promisify(execFile)('sh', command)).stdout, /^ERR_MEMORY_ALLOCATION_FAILED .* MiB .*ulimit/);
 });

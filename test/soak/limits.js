@@ -48,28 +48,41 @@ const EXCESSES = {
   '257 workers': async () => new Runtime({ workers: 257 }),
 };
 
+/** A limit on the whole process, which the kernel enforces. */
+const CAPPED = ['prlimit', `--data=${2 ** 31}`, process.execPath];
+const CAP_EXCESSES = {
+  'endless spawning, capped': EXCESSES['endless spawning'],
+  'endless recursion, capped': EXCESSES['endless recursion'],
+  'a buffer that fits only once': (runtime) => runtime.spawn(echo, Buffer.alloc(400 * 2 ** 20, 1)),
+  'a second runtime': () => new Runtime({ workers: 1 }).spawn(echo),
+};
+
 /** Prints what one case took. It has a process to itself, so that the peak of memory is its own. */
 export async function runCase(name, size) {
   const runtime = new Runtime({ workers: 2 });
   await runtime.onEachWorker(echo);
   const [started, before] = [performance.now(), process.memoryUsage.rss()];
-  const outcome = name in LOADS ? await LOADS[name][1](runtime, size) : await EXCESSES[name](runtime).catch((e) => e);
+  const excess = EXCESSES[name] ?? CAP_EXCESSES[name];
+  const outcome = name in LOADS ? await LOADS[name][1](runtime, size) : await excess(runtime).catch((e) => e);
   const ms = Math.round(performance.now() - started);
   const megabytes = Math.round((process.resourceUsage().maxRSS * 1024 - before) / 2 ** 20);
   if (name in LOADS) assert.equal(outcome, size);
-  else assert.match(outcome.code, /ERR_(DATA_CLONE|QUEUE_FULL|OUT_OF_RANGE)/, outcome.stack);
+  else assert.match(outcome.code, /ERR_(DATA_CLONE|QUEUE_FULL|OUT_OF_RANGE|MEMORY_ALLOCATION_FAILED)/, outcome.stack);
   assert.equal(await runtime.spawn(descend, 100), 100);
   console.log(`${name}: ${outcome.message ?? size}; ${ms} ms, ${megabytes} MiB`);
 }
 
 export async function limits(_random, { heap = 256 }) {
   const cases = [
-    ...Object.entries(LOADS).flatMap(([name, [size]]) => [size, size * 10].map((size) => [[], name, size])),
-    ...Object.keys(EXCESSES).map((name) => [[`--max-old-space-size=${heap}`], name]),
+    ...Object.entries(LOADS).flatMap(([name, [size]]) =>
+      [size, size * 10].map((size) => [[process.execPath], name, size]),
+    ),
+    ...Object.keys(EXCESSES).map((name) => [[process.execPath, `--max-old-space-size=${heap}`], name]),
+    ...Object.keys(CAP_EXCESSES).map((name) => [CAPPED, name]),
   ];
-  for (const [flags, ...args] of cases) {
+  for (const [[command, ...flags], ...args] of cases) {
     const source = `(await import(${JSON.stringify(import.meta.url)})).runCase(...${JSON.stringify(args)})`;
-    execFileSync(process.execPath, [...flags, '--input-type=module', '--eval', source], {
+    execFileSync(command, [...flags, '--input-type=module', '--eval', source], {
       stdio: 'inherit',
       timeout: HANG_MS,
     });
