@@ -107,7 +107,7 @@ export class Encoder {
   private array(value: unknown[]): void {
     // Listing the values is the cheapest way to learn whether an array has holes or named properties.
     const values = Object.values(value);
-    if (values.length === value.length && !hasHoles(value)) {
+    if (areElements(values, value)) {
       this.message.head(Tag.Array, values.length);
       this.elements(values);
     } else {
@@ -212,7 +212,13 @@ function whyTied(value: object): string {
   return `a ${what} exists only in this process`;
 }
 
-function hasHoles(array: unknown[]): boolean {
-  for (let index = 0; index < array.length; index++) if (!(index in array)) return true;
-  return false;
+/**
+ * Named properties come last among an array's values, and can make up the count for holes or for indices that are not
+ * enumerable. Asking each index whether it is would take several times as long as the rest of the encoding.
+ */
+function areElements(values: unknown[], array: unknown[]): boolean {
+  const { length } = array;
+  if (values.length !== length) return false;
+  for (let index = 0; index < length; index++) if (!(index in array)) return false;
+  return length === 0 || Object.is(values[length - 1], array[length - 1]);
 }

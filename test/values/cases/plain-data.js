@@ -69,6 +69,13 @@ export default {
     assert.deepEqual(Object.keys(await call(echo, process.env)), Object.keys(process.env));
   },
 
+  async 'a named property does not take the place of an index that is not enumerable'(call) {
+    for (const hidden of [0, 1, 2]) {
+      const array = Object.assign([1, 2, 3], { name: 'named' });
+      await assertClones(call, Object.defineProperty(array, hidden, { enumerable: false }));
+    }
+  },
+
   async 'a getter is read once'(call) {
     for (const target of [{}, [], new Array(1)]) {
       let reads = 0;
