@@ -8,7 +8,7 @@
  */
 
 import type { Buffer } from 'node:buffer';
-import type { IncomingMessage, Server, ServerResponse } from 'node:http';
+import { type IncomingMessage, Server as PlainServer, type Server, type ServerResponse } from 'node:http';
 import type { Socket } from '../net/socket.js';
 import { addon } from '../poller/addon.js';
 import { SocketStream } from './socket-stream.js';
@@ -55,7 +55,7 @@ export class Connection extends SocketStream {
     private readonly host: Host,
     server: Server,
   ) {
-    super(socket);
+    super(socket, !(server instanceof PlainServer));
     server.emit('connection', this);
     const hook = this.parser?.constructor.kOnMessageBegin;
     if (this.parser !== null && hook !== undefined) this.parser[hook] = onMessageBegin;

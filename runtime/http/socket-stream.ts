@@ -1,6 +1,7 @@
 import type { Buffer } from 'node:buffer';
 import { Duplex } from 'node:stream';
 import { clearTimeout, setTimeout } from 'node:timers';
+import { setImmediate as turn } from 'node:timers/promises';
 import type { Address } from '../net/address.js';
 import { DONE, type Operation } from '../net/operation.js';
 import type { Socket } from '../net/socket.js';
@@ -42,7 +43,10 @@ export class SocketStream extends Duplex {
   private writing: Write | undefined = undefined;
   private sentAtTimeout = 0;
 
-  constructor(socket: Socket) {
+  constructor(
+    socket: Socket,
+    private readonly carriesTls: boolean,
+  ) {
     super(OPTIONS);
     this.socket = socket;
     // Now, since a handler may ask after it has replied, when the socket is elsewhere.
@@ -213,11 +217,18 @@ export class SocketStream extends Duplex {
         if (this.socket !== socket) return;
         const chunk = socket.tryRead();
         if (chunk === undefined) endpoint.seemsEmpty = true;
-        this.deliver(chunk);
-        this.isWaiting = false;
-        this.waitForData();
+        // TLS hears that a write is done only in an immediate. Until then it holds back the next, and loses that one
+        // if the socket is destroyed straight after it, as it is after the reply to a parse error.
+        return this.carriesTls ? turn().then(() => this.onRead(socket, chunk)) : this.onRead(socket, chunk);
       })
       .catch((error) => this.socket === socket && this.destroy(error));
+  }
+
+  private onRead(socket: Socket, chunk: Buffer | null | undefined): void {
+    if (this.socket !== socket) return;
+    this.deliver(chunk);
+    this.isWaiting = false;
+    this.waitForData();
   }
 
   private resetTimer(): void {

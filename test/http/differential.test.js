@@ -44,10 +44,10 @@ const ENDINGS = [
 ];
 
 const cuts = fc.array(fc.noBias(fc.nat(1000)), { maxLength: 5 });
-const conversations = (endings) =>
+const conversations = (requests) =>
   fc.record({
-    bursts: fc.array(fc.tuple(fc.array(fc.constantFrom(...VALID), { maxLength: 4 }), cuts), { maxLength: 3 }),
-    ending: fc.tuple(fc.constantFrom(...endings), cuts),
+    bursts: fc.array(fc.tuple(fc.array(fc.constantFrom(...requests), { maxLength: 4 }), cuts), { maxLength: 3 }),
+    ending: fc.tuple(fc.constantFrom(...ENDINGS), cuts),
   });
 
 async function sendInPieces({ socket }, text, permilles) {
@@ -89,15 +89,15 @@ async function same(t, servers, observe) {
   return actual;
 }
 
-function agreeOnConversations(t, servers, numRuns, endings, open) {
-  const agree = fc.asyncProperty(conversations(endings), async (conversation) => {
+function agreeOnConversations(t, servers, numRuns, requests, open) {
+  const agree = fc.asyncProperty(conversations(requests), async (conversation) => {
     await same(t, servers, async ({ port }) => converse(await dial(t, port, open), conversation));
   });
-  return fc.assert(agree, { seed: 5, numRuns, endOnFailure: true });
+  return fc.assert(agree, { seed: 5, numRuns, endOnFailure: true, includeErrorInReport: true });
 }
 
 test.serial('the same bytes, cut at random places, get the same bytes back', async (t) => {
-  await agreeOnConversations(t, await both(t), 120, ENDINGS);
+  await agreeOnConversations(t, await both(t), 120, VALID);
 });
 
 // Under Wine, node:https itself sometimes loses the error reply that it sends just before closing.
@@ -105,9 +105,25 @@ if (!isWine) {
   test.serial('so they do over HTTPS', async (t) => {
     const pem = String(selfSigned());
     const open = (address) => connectSecurely({ ...address, ca: pem, servername: 'localhost' });
-    // Node writes a parse error's reply and destroys the socket, so TLS drops it if the last write has yet to be confirmed.
-    const endings = ENDINGS.filter(([, fault]) => fault === '');
-    await agreeOnConversations(t, await both(t, { pem }), 25, endings, open);
+    // Node 20's own server can fail with HPE_PAUSED when requests are pipelined behind a large reply.
+    const requests = VALID.filter((request) => request !== get('/text'));
+    await agreeOnConversations(t, await both(t, { pem }), 40, requests, open);
+  });
+
+  test.serial('over HTTPS, nonsense that comes straight after the handshake or a reply gets its 400', async (t) => {
+    const pem = String(selfSigned());
+    const { port } = await served(t, mirrored, { args: [{ pem }] });
+    for (let round = 0; round < 60; round++) {
+      const client = await dial(t, port, (address) =>
+        connectSecurely({ ...address, ca: pem, servername: 'localhost' }),
+      );
+      if (round % 2 === 1) {
+        client.socket.write(get('/mark'));
+        await client.until(/<mark>/);
+      }
+      client.socket.write('\0nonsense');
+      t.regex(await client.rest(), /^HTTP\/1.1 400/);
+    }
   });
 }
 
