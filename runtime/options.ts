@@ -4,6 +4,7 @@ import { unsendable } from './codec/refusal.js';
 
 import { usableCpus } from './cpus.js';
 import { type PolicyOption, sourceOf } from './policy.js';
+import { MAX_TIMER_MS } from './timeout.js';
 import { type Checks, checkNumber, checkOneOf, checkOptions, wrongType } from './validate.js';
 
 const POLLERS = ['epoll', 'kqueue', 'iocp', 'poll', 'select'] as const;
@@ -42,8 +43,6 @@ export interface CloseOptions {
   /** Milliseconds after which unfinished tasks are given up. Default: wait for as long as they take. */
   readonly timeout?: number | undefined;
 }
-
-const MAX_TIMER_MS = 2 ** 31 - 1;
 
 const megabytes = (name: string, value: unknown) => checkNumber(name, value, 0, Number.MAX_SAFE_INTEGER, false);
 

@@ -4,6 +4,7 @@ import { coded, RuntimeClosedError } from '../errors.js';
 import { type CloseOptions, closeTimeout } from '../options.js';
 import type { Task } from '../tasks/task.js';
 import { notATask, TaskHandle } from '../tasks/task-handle.js';
+import { within } from '../timeout.js';
 import { wrongType } from '../validate.js';
 import { fromFailure } from './failure.js';
 import { Names, type Tasks } from './names.js';
@@ -44,12 +45,7 @@ export class Remote implements AsyncDisposable {
   async close(options: CloseOptions = {}): Promise<void> {
     const timeout = closeTimeout(options);
     this.#isClosing = true;
-    let timer: NodeJS.Timeout | undefined;
-    await new Promise((resolve) => {
-      if (timeout !== Infinity) timer = setTimeout(resolve, timeout);
-      Promise.all(this.#calls.keys()).then(resolve);
-    });
-    clearTimeout(timer);
+    await within(timeout, Promise.all(this.#calls.keys()));
     const closed = this.#submitter?.close();
     for (const abandon of this.#calls.values()) abandon(closedError());
     await closed;

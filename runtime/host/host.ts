@@ -1,4 +1,3 @@
-import { clearTimeout, setTimeout } from 'node:timers';
 import { Global } from '../arena.js';
 import { Backend, type CloseReport } from '../backend.js';
 import { throwIfCancelled, type WaitOptions } from '../cancel/wait.js';
@@ -9,10 +8,11 @@ import type { RuntimeOptions } from '../options.js';
 import type { Runtime } from '../runtime.js';
 import type { Spawner } from '../spawning/spawner.js';
 import type { TaskHandle } from '../tasks/task-handle.js';
+import { within } from '../timeout.js';
 import { disposeWorkerLocals } from '../worker-local.js';
 import { Admission } from './admission.js';
 import { Engine } from './engine.js';
-import { firstOf, keepAlive } from './keep-alive.js';
+import { keepAlive, keepAliveFor } from './keep-alive.js';
 
 /** What is kept of a runtime that has stopped, so that its memory can go. */
 interface Remains {
@@ -64,7 +64,7 @@ export class Host extends Backend {
   }
 
   async ready(): Promise<void> {
-    await firstOf([this.started, this.stopped.promise]);
+    await keepAliveFor(Promise.race([this.started, this.stopped.promise]));
     if (!(this.state instanceof Engine)) throw this.state.reason();
   }
 
@@ -76,13 +76,9 @@ export class Host extends Backend {
     this.isClosing = true;
     this.admission?.rejectWaiters(closedError());
     if (this.state instanceof Engine) this.state.beginClosing();
-    const expired = new Latch<void>();
-    const timer = timeout === Infinity ? undefined : setTimeout(expired.resolve, timeout);
-    await firstOf([this.stopped.promise, expired.promise]);
-    const { report, threadsGone } = this.stop(closedError);
-    await firstOf([threadsGone, expired.promise]);
-    clearTimeout(timer);
-    return report;
+    const gone = this.stopped.promise.then(({ threadsGone }) => threadsGone);
+    await keepAliveFor(within(timeout, gone));
+    return this.stop(closedError).report;
   }
 
   protected async spawnUnlimited(task: TaskHandle, args: unknown[]): Promise<unknown> {

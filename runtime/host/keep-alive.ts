@@ -18,12 +18,7 @@ export function keepAlive(reason: object, isNeeded: boolean): void {
   else channel.port1.unref();
 }
 
-/** Waits for one of the promises, with the event loop held open. */
-export async function firstOf(promises: Promise<unknown>[]): Promise<void> {
-  keepAlive(promises, true);
-  try {
-    await Promise.race(promises);
-  } finally {
-    keepAlive(promises, false);
-  }
+export function keepAliveFor(promise: Promise<unknown>): Promise<unknown> {
+  keepAlive(promise, true);
+  return promise.finally(() => keepAlive(promise, false));
 }

@@ -1,7 +1,6 @@
-import { clearInterval, clearTimeout, setInterval, setTimeout } from 'node:timers';
+import { clearInterval, setInterval } from 'node:timers';
 import type { Backend } from '../backend.js';
 import { outsideFrames } from '../cancel/ambient.js';
-import { Latch } from '../latch.js';
 import type { Address, Target } from '../net/address.js';
 import { NO_ORIGIN, originFor } from '../net/failures.js';
 import { type Listener, type ListenOptions, listen, SERVE } from '../net/listener.js';
@@ -15,6 +14,7 @@ import type { Task } from '../tasks/task.js';
 import { notATask, TaskHandle } from '../tasks/task-handle.js';
 import { outsideLocals } from '../tasks/task-local.js';
 import { thisWorker } from '../this-worker.js';
+import { within } from '../timeout.js';
 import type { Loans } from '../transport/loans.js';
 import { checkOptions, wrongType } from '../validate.js';
 import { spawnDuringImport } from '../worker/modules.js';
@@ -57,9 +57,7 @@ export class Server implements AsyncDisposable {
    */
   async close(options: CloseOptions = {}): Promise<void> {
     const timeout = closeTimeout(options);
-    const expired = new Latch<void>();
-    const timer = timeout === Infinity ? undefined : setTimeout(expired.resolve, timeout);
-    await Promise.race([this.#stop(timeout), expired.promise]).finally(() => clearTimeout(timer));
+    await within(timeout, this.#stop(timeout));
   }
 
   [Symbol.asyncDispose](): Promise<void> {

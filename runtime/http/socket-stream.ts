@@ -8,14 +8,13 @@ import type { Socket } from '../net/socket.js';
 import { Write } from '../net/write.js';
 import { Flag } from '../poller/addon.js';
 import { closedError } from '../poller/system-error.js';
+import { MAX_TIMER_MS } from '../timeout.js';
 import { gather, keep, type Piece } from './gather.js';
 
 type Callback = (error?: Error | null) => void;
 
 /** A stream calls from whichever task last used it, and has `destroy` for cancelling. */
 const SHIELDED = { signal: null };
-/** A longer timer would fire at once. */
-const MAX_TIMER_MS = 2 ** 31 - 1;
 const OPTIONS = { allowHalfOpen: true, decodeStrings: false };
 
 export function familyOf(address: Address | undefined): string | undefined {

@@ -1,6 +1,7 @@
 import { performance } from 'node:perf_hooks';
 import { clearTimeout, setImmediate, setTimeout } from 'node:timers';
 import { type WaitOptions, whenCancelled } from '../cancel/wait.js';
+import { MAX_TIMER_MS } from '../timeout.js';
 import { addon, Flag, WAKE_TOKEN } from './addon.js';
 import { openPoller } from './backends.js';
 import { Registry } from './registry.js';
@@ -9,7 +10,6 @@ import { Watch } from './watch.js';
 
 /** A thread cannot be terminated during a native call, so none lasts longer than this. */
 const MAX_BLOCK_MS = 100;
-const MAX_TIMER_MS = 2 ** 31 - 1;
 
 type Wait<Data> = (events: PollEvent<Data>[]) => void;
 

@@ -1,4 +1,3 @@
-import { setTimeout } from 'node:timers';
 import { Backend, type CloseReport } from '../backend.js';
 import { throwIfCancelled, type WaitOptions } from '../cancel/wait.js';
 import { coded } from '../errors.js';
@@ -6,6 +5,7 @@ import { Latch } from '../latch.js';
 import { type Metrics, readMetrics } from '../metrics.js';
 import type { Spawner } from '../spawning/spawner.js';
 import { TaskHandle } from '../tasks/task-handle.js';
+import { within } from '../timeout.js';
 import type { Executor } from './executor.js';
 
 /**
@@ -47,8 +47,7 @@ export class Guest extends Backend {
   }
 
   async close(timeout: number): Promise<CloseReport> {
-    const expiry = new Promise((resolve) => timeout === Infinity || setTimeout(resolve, timeout));
-    await Promise.race([Promise.all(this.pending), expiry]);
+    await within(timeout, Promise.all(this.pending));
     return { abandoned: [] };
   }
 
