@@ -5,7 +5,7 @@ import { unsendable } from './codec/refusal.js';
 import { usableCpus } from './cpus.js';
 import { type PolicyOption, sourceOf } from './policy.js';
 import { MAX_TIMER_MS } from './timeout.js';
-import { type Checks, checkNumber, checkOneOf, checkOptions, wrongType } from './validate.js';
+import { type Checks, checkLimit, checkNumber, checkOneOf, checkOptions, wrongType } from './validate.js';
 
 const POLLERS = ['epoll', 'kqueue', 'iocp', 'poll', 'select'] as const;
 
@@ -60,7 +60,7 @@ const BLOCKING: Checks<BlockingOptions> = {
 
 const RUNTIME: Checks<RuntimeOptions> = {
   workers: (name, value) => checkNumber(name, value, 1, MAX_WORKERS, true),
-  maxPending: (name, value) => value === Infinity || checkNumber(name, value, 1, Number.MAX_SAFE_INTEGER, true),
+  maxPending: checkLimit,
   policy: (name, value) => sourceOf(value, name),
   poller: (name, value) => checkOneOf(name, value, POLLERS),
   trace(name, value) {

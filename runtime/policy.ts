@@ -10,7 +10,7 @@ import {
 } from '../scheduler/policy.js';
 import { coded } from './errors.js';
 import { moduleUrl } from './tasks/place.js';
-import { type Checks, checkNumber, checkOneOf, checkOptions, show, wrongType } from './validate.js';
+import { type Checks, checkBoolean, checkNumber, checkOneOf, checkOptions, show, wrongType } from './validate.js';
 
 export type PolicyOption = PresetName | PolicySettings | URL | (string & {});
 
@@ -23,9 +23,7 @@ const SETTINGS: Checks<PolicySettings> = {
   lifoSlot: (name, value) => value === Infinity || checkNumber(name, value, 0, Number.MAX_SAFE_INTEGER, true),
   steal: (name, value) => checkOneOf(name, value, ['none', 'one', 'half']),
   victim: (name, value) => checkOneOf(name, value, ['random', 'round-robin']),
-  stealsFirst(name, value) {
-    if (typeof value !== 'boolean') throw wrongType(name, 'a boolean', value);
-  },
+  stealsFirst: checkBoolean,
   fairnessInterval: (name, value) => checkNumber(name, value, 0.01, 1000, false),
 };
 

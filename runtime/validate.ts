@@ -16,6 +16,19 @@ export function checkNumber(name: string, value: unknown, min: number, max: numb
   throw coded(RangeError, 'ERR_OUT_OF_RANGE', `${name} must be ${expected}; received ${value}`);
 }
 
+/** A count from one up, or `Infinity`. */
+export function checkLimit(name: string, value: unknown): void {
+  if (value !== Infinity) checkNumber(name, value, 1, Number.MAX_SAFE_INTEGER, true);
+}
+
+export function checkBoolean(name: string, value: unknown): void {
+  if (typeof value !== 'boolean') throw wrongType(name, 'a boolean', value);
+}
+
+export function checkFunction(name: string, value: unknown): void {
+  if (typeof value !== 'function') throw wrongType(name, 'a function', value);
+}
+
 export type Checks<Options> = { readonly [Key in keyof Options]-?: (name: string, value: unknown) => void };
 
 /** Refuses unknown keys, and runs each known key's check unless its value is `undefined`. */

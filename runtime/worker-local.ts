@@ -4,7 +4,7 @@ import { evenAtTopLevel } from './sync/top-level.js';
 import { internalTask } from './tasks/task.js';
 import { outsideLocals } from './tasks/task-local.js';
 import { thisWorker } from './this-worker.js';
-import { wrongType } from './validate.js';
+import { checkFunction } from './validate.js';
 
 export interface WorkerLocal<T> {
   /** This thread's value, made on first use. If making it fails, the next call tries again. */
@@ -22,8 +22,8 @@ const disposers: (() => unknown)[] = [];
  * export const count = task(import.meta, () => pool.get().query('select count(*) from users'));
  */
 export function workerLocal<T>(init: () => T, dispose?: (value: Awaited<T>) => unknown): WorkerLocal<T> {
-  if (typeof init !== 'function') throw wrongType('init', 'a function', init);
-  if (dispose !== undefined && typeof dispose !== 'function') throw wrongType('dispose', 'a function', dispose);
+  checkFunction('init', init);
+  if (dispose !== undefined) checkFunction('dispose', dispose);
   let made: { readonly value: T } | undefined;
 
   function make(): { readonly value: T } {

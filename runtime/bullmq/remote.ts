@@ -5,7 +5,7 @@ import { type CloseOptions, closeTimeout } from '../options.js';
 import type { Task } from '../tasks/task.js';
 import { notATask, TaskHandle } from '../tasks/task-handle.js';
 import { within } from '../timeout.js';
-import { wrongType } from '../validate.js';
+import { checkFunction } from '../validate.js';
 import { fromFailure } from './failure.js';
 import { Names, type Tasks } from './names.js';
 import { pack, unpack } from './payload.js';
@@ -108,6 +108,6 @@ function closedError(): Error {
 export function remote(queueName: string, tasks: Tasks, options: RemoteOptions): Remote {
   checkQueue(queueName, options);
   const { onError = console.error, ...queueOptions } = options;
-  if (typeof onError !== 'function') throw wrongType('options.onError', 'a function', onError);
+  checkFunction('options.onError', onError);
   return new Remote(new Names(tasks), () => new Submitter(queueName, queueOptions, onError));
 }

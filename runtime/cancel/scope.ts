@@ -3,7 +3,7 @@ import { spawnHandle } from '../spawn.js';
 import type { Supervisor } from '../tasks/settings.js';
 import type { Task } from '../tasks/task.js';
 import { TaskHandle } from '../tasks/task-handle.js';
-import { checkOptions, wrongType } from '../validate.js';
+import { checkFunction, checkOptions } from '../validate.js';
 import { closeFrame, openFrame } from './ambient.js';
 import { Source } from './source.js';
 import { checkSignal, NO_SOURCES, sourcesOf, type WaitOptions } from './wait.js';
@@ -134,7 +134,7 @@ export class Group extends Source implements Supervisor {
  * });
  */
 export async function scope<T>(body: (scope: Scope) => T, options: WaitOptions = {}): Promise<Awaited<T>> {
-  if (typeof body !== 'function') throw wrongType('The body of a scope', 'a function', body);
+  checkFunction('The body of a scope', body);
   checkOptions<WaitOptions>('options', options, { signal: checkSignal });
   const group = new Group(options);
   const handle: Scope = {

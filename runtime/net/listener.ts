@@ -5,7 +5,7 @@ import { addon, Flag } from '../poller/addon.js';
 import { backendFor } from '../spawn.js';
 import type { Task } from '../tasks/task.js';
 import { notATask, TaskHandle } from '../tasks/task-handle.js';
-import { type Checks, checkOptions, wrongType } from '../validate.js';
+import { type Checks, checkFunction, checkOptions } from '../validate.js';
 import { acceptFrom, backOff, isExhaustion } from './accepting.js';
 import { type Address, attemptedAt, openFor, placesOf, settingsOf, type Target } from './address.js';
 import { driver } from './driver.js';
@@ -34,9 +34,7 @@ export interface ServeOptions {
 const LISTEN: Checks<ListenOptions> = { ...SOCKET, ...BIND, backlog: checkPositive };
 /** @internal */
 export const SERVE: Checks<ServeOptions> = {
-  onError(name, value) {
-    if (typeof value !== 'function') throw wrongType(name, 'a function', value);
-  },
+  onError: checkFunction,
 };
 /** The kernel lowers it to its own limit. */
 const LONGEST_BACKLOG = 65535;

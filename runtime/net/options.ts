@@ -1,6 +1,6 @@
 import { addon, NO_PORT } from '../poller/addon.js';
 import { check } from '../poller/system-error.js';
-import { type Checks, checkNumber, wrongType } from '../validate.js';
+import { type Checks, checkBoolean, checkNumber } from '../validate.js';
 import type { Place } from './address.js';
 
 export interface PacketOptions {
@@ -28,11 +28,6 @@ export interface BindOptions {
 
 /** Linux's limit. */
 const MAX_KEEP_ALIVE_MS = 32_767_000;
-
-/** @internal */
-export function checkBoolean(name: string, value: unknown): void {
-  if (typeof value !== 'boolean') throw wrongType(name, 'a boolean', value);
-}
 
 /** @internal */
 export function checkPositive(name: string, value: unknown): void {

@@ -1,7 +1,7 @@
 import type { WaitOptions } from '../cancel/wait.js';
 import { coded } from '../errors.js';
 import { addon, Flag } from '../poller/addon.js';
-import type { Checks } from '../validate.js';
+import { type Checks, checkBoolean } from '../validate.js';
 import {
   attemptedAt,
   type InternetAddress,
@@ -16,7 +16,7 @@ import {
 } from './address.js';
 import { type Bytes, receive, toBytes } from './bytes.js';
 import type { Operation } from './operation.js';
-import { applyOptions, BIND, type BindOptions, checkBoolean, PACKET, type PacketOptions } from './options.js';
+import { applyOptions, BIND, type BindOptions, PACKET, type PacketOptions } from './options.js';
 import { Resource } from './resource.js';
 import { WRITE_OVERHEAD_BYTES } from './write.js';
 

@@ -1,7 +1,7 @@
 import { checkSignal } from '../cancel/wait.js';
 import type { Task } from '../tasks/task.js';
 import { notATask, TaskHandle } from '../tasks/task-handle.js';
-import { type Checks, checkNumber, checkOptions, wrongType } from '../validate.js';
+import { type Checks, checkBoolean, checkFunction, checkLimit, checkOptions, wrongType } from '../validate.js';
 import type { Items } from './feed.js';
 import { type Chunk, type MapOptions, Pipeline } from './pipeline.js';
 
@@ -17,18 +17,14 @@ export interface Indexed<Value> {
 }
 
 const MAP_CHECKS: Checks<MapOptions> = {
-  concurrency: (name, value) => value === Infinity || checkNumber(name, value, 1, Number.MAX_SAFE_INTEGER, true),
+  concurrency: checkLimit,
   signal: checkSignal,
-  onProgress(name, value) {
-    if (typeof value !== 'function') throw wrongType(name, 'a function', value);
-  },
+  onProgress: checkFunction,
 };
 
 const STREAM_CHECKS: Checks<StreamOptions> = {
   ...MAP_CHECKS,
-  ordered(name, value) {
-    if (typeof value !== 'boolean') throw wrongType(name, 'a boolean', value);
-  },
+  ordered: checkBoolean,
 };
 
 function checked<Options>(items: unknown, task: unknown, options: Options, checks: Checks<Options>): TaskHandle {

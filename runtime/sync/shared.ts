@@ -1,6 +1,6 @@
 import { coded } from '../errors.js';
 import { isSameMark, type OwnModule, Place } from '../tasks/place.js';
-import { wrongType } from '../validate.js';
+import { checkFunction } from '../validate.js';
 import { depot } from './depot/client.js';
 import { encodeCopy, seal, unseal } from './letter.js';
 import { makePermanent } from './state.js';
@@ -19,7 +19,7 @@ const creating = new Set<string>();
  */
 export function shared<T>(module: OwnModule, create: () => T): T {
   const place = new Place(shared, 'The first argument of shared', module);
-  if (typeof create !== 'function') throw wrongType('The second argument of shared', 'a function', create);
+  checkFunction('The second argument of shared', create);
   const { url } = place;
   if (creating.has(url)) throw coded(Error, 'ERR_SHARED_MISMATCH', 'shared cannot be called inside another shared');
   const ordinal = counts.get(url) ?? 0;

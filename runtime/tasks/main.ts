@@ -2,7 +2,7 @@ import { createRequire } from 'node:module';
 import { isAbsolute } from 'node:path';
 import { CODE_URL } from '../copy.js';
 import { coded } from '../errors.js';
-import { wrongType } from '../validate.js';
+import { checkFunction } from '../validate.js';
 import { toPath } from './call-sites.js';
 import type { Definition } from './definition.js';
 
@@ -26,7 +26,7 @@ export function skipMain(): void {
  * main(async () => console.log(await spawn(square, 7)));
  */
 export function main(body: () => unknown): void {
-  if (typeof body !== 'function') throw wrongType('The argument of main', 'a function', body);
+  checkFunction('The argument of main', body);
   if (state.isSkipped) return;
   state.wasCalled = true;
   // Deferred, so that the body sees what the script declares below it.

@@ -1,4 +1,4 @@
-import { wrongType } from '../validate.js';
+import { checkFunction } from '../validate.js';
 import { declare, declareInternal } from './definition.js';
 import { type OwnModule, Place } from './place.js';
 import type { TaskOptions } from './settings.js';
@@ -54,7 +54,7 @@ export function task<Args extends unknown[], Returned>(
   fn: (this: TaskContext, ...args: Args) => Returned,
 ): Task<Args, Returned> {
   const place = new Place(task, 'The first argument of task', module);
-  if (typeof fn !== 'function') throw wrongType('The second argument of task', 'a function', fn);
+  checkFunction('The second argument of task', fn);
   return new TaskHandle(declare(place, fn)) as unknown as Task<Args, Returned>;
 }
 
