@@ -1,11 +1,10 @@
+import { SHIELDED } from './cancel/wait.js';
 import { estateOf, THIS_THREAD } from './roll.js';
 import { type Guard, Permits } from './sync/permits.js';
 import { wordsWithSeats } from './sync/seats.js';
 import { Primitive, registerPrimitive } from './sync/state.js';
 import { strands } from './tasks/settings.js';
 import { thisWorker } from './this-worker.js';
-
-const UNCANCELLED = { signal: null };
 
 /**
  * Tasks of one strand run one at a time, in the order that they were spawned, on any worker.
@@ -26,7 +25,7 @@ export class Strand extends Primitive {
 
   /** @internal */
   enter(): Promise<Guard> {
-    return this.#permits.acquire(1, UNCANCELLED);
+    return this.#permits.acquire(1, SHIELDED);
   }
 }
 

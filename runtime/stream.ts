@@ -1,4 +1,5 @@
 import { Group } from './cancel/scope.js';
+import { SHIELDED } from './cancel/wait.js';
 import { describe, registerHandle } from './codec/handles.js';
 import { Channel } from './sync/channel.js';
 import { evenAtTopLevel } from './sync/top-level.js';
@@ -46,7 +47,7 @@ export async function* stream<Args extends unknown[], Value>(
 ): AsyncGenerator<Value, void, undefined> {
   if (!(task instanceof TaskHandle)) throw notATask(task);
   const channel = evenAtTopLevel(() => new Channel<Value>(WINDOW));
-  const options = task.settings.isShielded ? { signal: null } : {};
+  const options = task.settings.isShielded ? SHIELDED : {};
   const group = new Group(options);
   const ended = group.spawn(task.wrappedIn(new Outlet(channel)), args);
   // Not left to the `finally`, which never runs if the consumer just drops the stream.

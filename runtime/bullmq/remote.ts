@@ -1,5 +1,5 @@
 import type { QueueOptions } from 'bullmq';
-import { sourcesOf } from '../cancel/wait.js';
+import { SHIELDED, sourcesOf } from '../cancel/wait.js';
 import { coded, RuntimeClosedError } from '../errors.js';
 import { type CloseOptions, closeTimeout } from '../options.js';
 import type { Task } from '../tasks/task.js';
@@ -59,7 +59,7 @@ export class Remote implements AsyncDisposable {
     if (this.#isClosing) throw closedError();
     if (!(task instanceof TaskHandle)) throw notATask(task);
     const [name, request] = this.#requestFor(task, args);
-    const sources = [...task.settings.sources, ...sourcesOf(task.settings.isShielded ? { signal: null } : undefined)];
+    const sources = [...task.settings.sources, ...sourcesOf(task.settings.isShielded ? SHIELDED : undefined)];
     for (const source of sources) source.throwIfCancelled();
     this.#submitter ??= this.#connect();
 

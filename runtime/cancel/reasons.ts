@@ -19,8 +19,7 @@ export class Reasons {
     try {
       encoder.thrown(reason);
       const { message } = encoder;
-      const isPlain = !message.hasCargo && message.movers.length === 0;
-      const block = isPlain ? this.heap.allocate(message.length, HeapPages.Count) : NULL;
+      const block = message.isSelfContained ? this.heap.allocate(message.length, HeapPages.Count) : NULL;
       if (block === NULL) return UNSENDABLE;
       message.copyTo(this.arena.block, block);
       return block;

@@ -9,6 +9,9 @@ export interface WaitOptions {
   readonly signal?: AbortSignal | null | undefined;
 }
 
+/** For a wait that is not its caller's to cancel, such as a stream's, which runs in whichever task last used it. */
+export const SHIELDED: WaitOptions = { signal: null };
+
 export function checkSignal(name: string, value: unknown): void {
   if (value !== null && !(value instanceof AbortSignal)) throw wrongType(name, 'an AbortSignal or null', value);
 }

@@ -16,6 +16,11 @@ export class Message extends Writer implements Cargo {
   /** Set by a sender that can deliver only the words. What would move is copied, and other cargo is refused. */
   leavesProcess = false;
 
+  /** Whether its words are all there is to it: it has no cargo, and no handle in it moves. */
+  get isSelfContained(): boolean {
+    return !this.hasCargo && this.movers.length === 0;
+  }
+
   share(buffer: SharedArrayBuffer): void {
     this.hasCargo = true;
     this.head(Tag.SharedBuffer, this.shared.push(buffer) - 1);

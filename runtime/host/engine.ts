@@ -8,7 +8,6 @@ import { Monitor } from '../observe/monitor.js';
 import { type RuntimeOptions, workerCount } from '../options.js';
 import type { Runtime } from '../runtime.js';
 import { weigh } from '../transport/ballast.js';
-import { Body } from '../transport/body.js';
 import { BrokerClient } from '../transport/broker-client.js';
 import { Courier } from '../transport/courier.js';
 import { Collector, type CollectorEvents } from './collector.js';
@@ -122,13 +121,12 @@ export class Engine {
   }
 
   private *nestedLabels(): Generator<string> {
-    const { table, memory, layout } = this.member;
+    const { table, layout } = this.member;
     if (areWorkersQuiet(this.arena)) return;
     for (const task of table.all()) {
-      const job = memory.load(task + Body.Job);
-      // The workers are still running, so the word may hold an outcome by now.
-      const isUnfinished = ![Phase.Free, Phase.Notice].includes(table.phase(task)) && job >= layout.permanent.start;
-      if (isUnfinished && table.spawner(task) !== layout.host) yield this.spawner.catalog.definitionAt(job).label;
+      if ([Phase.Free, Phase.Notice].includes(table.phase(task)) || table.spawner(task) === layout.host) continue;
+      const definition = this.spawner.catalog.definitionOf(task);
+      if (definition !== undefined) yield definition.label;
     }
   }
 

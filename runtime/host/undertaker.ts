@@ -35,9 +35,8 @@ export class Undertaker {
     for (const task of [...this.takeTokens(worker), ...this.willsAmong(orphans)]) table.claimWaiting(task, worker);
     let isHeard = false;
     recover(member, worker, (task) => {
-      const job = memory.get(task + Body.Job);
-      // It may have died with the outcome written.
-      if (job >= arena.layout.permanent.start) closeUnadopted(catalog.definitionAt(job), payloads.integersOf(task));
+      const definition = catalog.definitionOf(task);
+      if (definition !== undefined) closeUnadopted(definition, payloads.integersOf(task));
       payloads.discard(task);
       writeOutcome(member, payloads, task, Outcome.Crashed, cause, { label: '' });
       isHeard ||= table.spawner(task) !== worker;
@@ -103,12 +102,10 @@ export class Undertaker {
   }
 
   private willsAmong(orphans: readonly TaskId[]): TaskId[] {
-    const { arena, member, catalog } = this.spawner;
+    const { member, catalog } = this.spawner;
     return orphans.filter((task) => {
-      if (member.table.phase(task) !== Phase.Waiting) return false;
-      // A socket may have started it since, and the word may hold an outcome.
-      const job = arena.memory.load(task + Body.Job);
-      return job >= arena.layout.permanent.start && isWill(catalog.definitionAt(job));
+      const definition = member.table.phase(task) === Phase.Waiting ? catalog.definitionOf(task) : undefined;
+      return definition !== undefined && isWill(definition);
     });
   }
 

@@ -2,6 +2,7 @@ import type { Buffer } from 'node:buffer';
 import { Duplex } from 'node:stream';
 import { clearTimeout, setTimeout } from 'node:timers';
 import { setImmediate as turn } from 'node:timers/promises';
+import { SHIELDED } from '../cancel/wait.js';
 import type { Address } from '../net/address.js';
 import { DONE, type Operation } from '../net/operation.js';
 import type { Socket } from '../net/socket.js';
@@ -13,8 +14,6 @@ import { gather, keep, type Piece } from './gather.js';
 
 type Callback = (error?: Error | null) => void;
 
-/** A stream calls from whichever task last used it, and has `destroy` for cancelling. */
-const SHIELDED = { signal: null };
 const OPTIONS = { allowHalfOpen: true, decodeStrings: false };
 
 export function familyOf(address: Address | undefined): string | undefined {

@@ -76,7 +76,7 @@ function encode(error: unknown): ArrayBuffer | string {
   try {
     encoder.thrown(error);
     const { message } = encoder;
-    return message.hasCargo || message.movers.length > 0 ? show(error) : message.toBuffer(0);
+    return message.isSelfContained ? message.toBuffer(0) : show(error);
   } finally {
     encoder.release();
   }

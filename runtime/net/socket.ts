@@ -1,6 +1,6 @@
 import { constants } from 'node:buffer';
 import type { Duplex } from 'node:stream';
-import { checkSignal, type WaitOptions } from '../cancel/wait.js';
+import { checkSignal, SHIELDED, type WaitOptions } from '../cancel/wait.js';
 import { commit, describe, registerHandle } from '../codec/handles.js';
 import { Refusal } from '../codec/refusal.js';
 import { coded } from '../errors.js';
@@ -189,7 +189,7 @@ export class Socket extends Resource implements AsyncIterable<Buffer> {
   /** @internal */
   afterWrites(then: () => void): Promise<void> | undefined {
     if (this.endpoint.isWaiting(Flag.Writable)) {
-      this.flushing = this.endpoint.run(Flag.Writable, { attempt: () => DONE }, { signal: null }).then(then, () => {});
+      this.flushing = this.endpoint.run(Flag.Writable, { attempt: () => DONE }, SHIELDED).then(then, () => {});
     } else {
       then();
     }

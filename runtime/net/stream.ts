@@ -1,10 +1,8 @@
 import { Buffer } from 'node:buffer';
 import type { Duplex } from 'node:stream';
+import { SHIELDED } from '../cancel/wait.js';
 import { requireLater } from '../poller/addon.js';
 import type { Socket } from './socket.js';
-
-/** A stream calls from whichever task last used it, and has `destroy` for cancelling. */
-const SHIELDED = { signal: null };
 
 let Stream: typeof Duplex | undefined;
 

@@ -4,7 +4,6 @@ import type { Arena } from '../arena.js';
 import type { RuntimeOptions } from '../options.js';
 import type { Runtime } from '../runtime.js';
 import { Catalog } from '../tasks/catalog.js';
-import { Body } from '../transport/body.js';
 import { crashes, publishSoon, stalls } from './channels.js';
 import { PerWorker } from './layout.js';
 import { Tracer } from './tracer.js';
@@ -46,13 +45,12 @@ export class Monitor {
   }
 
   private runningOn(dead: number): string[] {
-    const { memory, layout, table } = this.member;
+    const { table } = this.member;
     const labels = new Set<string>();
     for (const task of table.all()) {
       const { phase, worker } = table.inspect(task);
-      const job = memory.get(task + Body.Job);
-      // It may have died with the outcome written.
-      if (phase === Phase.Running && worker === dead && job >= layout.permanent.start) labels.add(this.labelOf(job));
+      const definition = phase === Phase.Running && worker === dead ? this.catalog.definitionOf(task) : undefined;
+      if (definition !== undefined) labels.add(definition.label);
     }
     return [...labels];
   }

@@ -66,7 +66,7 @@ export class Packer {
     try {
       encoder.list(values);
       const { message } = encoder;
-      if (task.bindings.length === 0 && !message.hasCargo && message.movers.length === 0 && !needsParcel(message)) {
+      if (task.bindings.length === 0 && message.isSelfContained && !needsParcel(message)) {
         this.spawner.payloads.write(id, message, ANY_WORKER, NO_KEYS);
       } else {
         errand ??= new Errand(this.spawner, id, task.settings);

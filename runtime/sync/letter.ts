@@ -56,7 +56,7 @@ export class Letter {
 
 /** A ring cannot hold cargo. It could hold a socket, but only the depot finds out that nobody will ever receive one. */
 export function needsDepot(content: Message | Letter): boolean {
-  return content instanceof Letter ? content.needsDepot : content.hasCargo || content.movers.length > 0;
+  return content instanceof Letter ? content.needsDepot : !content.isSelfContained;
 }
 
 /** Node 20 has no `detached`, and posts such a buffer as an empty one. */

@@ -1,11 +1,13 @@
 import { wholeLines } from '../../scheduler/layout.js';
 import { type Address, NULL } from '../../scheduler/memory.js';
 import { reserve } from '../../scheduler/region.js';
+import type { TaskId } from '../../scheduler/task-table.js';
 import { type Arena, Global } from '../arena.js';
 import { decodeValue } from '../codec/decoder.js';
 import { Encoder } from '../codec/encoder.js';
 import { NO_CARGO } from '../codec/format.js';
 import { QueueFullError } from '../errors.js';
+import { Body } from '../transport/body.js';
 import { type Definition, intern, type Locator } from './definition.js';
 import { checkNotBareEntry } from './main.js';
 
@@ -38,6 +40,12 @@ export class Catalog {
       this.definitions.get(address) ?? intern(decodeValue(this.arena.block, address, NO_CARGO) as Locator);
     this.definitions.set(address, definition);
     return definition;
+  }
+
+  /** The function of a task that another thread may hold. Nothing if its outcome has taken that word's place. */
+  definitionOf(task: TaskId): Definition | undefined {
+    const job = this.arena.memory.load(task + Body.Job);
+    return job >= this.arena.layout.permanent.start ? this.definitionAt(job) : undefined;
   }
 
   /** Entries are never freed, so a replacement worker uses those that are there. */
