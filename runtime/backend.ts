@@ -7,7 +7,6 @@ import type { Metrics } from './metrics.js';
 import { createPoller, destroyPoller, drainPoller } from './net/shared-poller.js';
 import type { Spawner } from './spawning/spawner.js';
 import type { TaskHandle } from './tasks/task-handle.js';
-import type { Courier } from './transport/courier.js';
 
 export interface CloseReport {
   /** The name of each task that the timeout cut off. */
@@ -30,10 +29,6 @@ export abstract class Backend {
   abstract close(timeout: number): Promise<CloseReport>;
   /** For Pilfer's own tasks, which no limit binds. */
   protected abstract spawnUnlimited(task: TaskHandle, args: unknown[]): Promise<unknown>;
-
-  get courier(): Courier {
-    return this.spawner.courier;
-  }
 
   get workers(): number {
     return this.spawner.arena.layout.regulars;

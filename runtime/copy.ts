@@ -41,3 +41,8 @@ function notInstalled(problem: string): Error {
 export function requireDependency<Module>(name: string): Module {
   return createRequire(installed('package.json'))(name);
 }
+
+/** Keeps what only networking needs out of every thread's start. */
+export function requireLater<Module>(name: string): Module {
+  return createRequire(CODE_URL)(name);
+}

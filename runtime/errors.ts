@@ -89,3 +89,7 @@ export function coded(kind: ErrorConstructor, code: ErrorCode, message: string):
   Error.captureStackTrace(error, coded);
   return error;
 }
+
+export function codeOf(error: unknown): unknown {
+  return (error as NodeJS.ErrnoException | null | undefined)?.code;
+}

@@ -3,7 +3,7 @@ import './thread.js';
 export type { PolicySettings, PresetName } from '../scheduler/policy.js';
 export type { Priority } from '../scheduler/task-table.js';
 export type { CloseReport } from './backend.js';
-export * from './blocking/index.js';
+export { spawnBlocking } from './blocking/spawn-blocking.js';
 export { type Scope, scope } from './cancel/scope.js';
 export type { WaitOptions } from './cancel/wait.js';
 export { transfer } from './codec/transfer.js';

@@ -5,7 +5,7 @@ import { Encoder } from '../codec/encoder.js';
 import { Block, FORMAT_VERSION, FROM_ELSEWHERE } from '../codec/format.js';
 import { cloneError, Refusal } from '../codec/refusal.js';
 import { coded } from '../errors.js';
-import { hash } from '../tasks/definition.js';
+import { hash } from '../hash.js';
 
 export interface Payload {
   readonly version: number;

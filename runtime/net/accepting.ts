@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers';
+import { codeOf } from '../errors.js';
 import { addon } from '../poller/addon.js';
-import { codeOf } from '../poller/system-error.js';
 import { attempted } from './operation.js';
 
 /** No event says when a descriptor comes free, and the listener stays readable meanwhile. A guess. */

@@ -1,6 +1,7 @@
 import { throwIfCancelled, type WaitOptions, whenCancelled } from '../cancel/wait.js';
+import { requireLater } from '../copy.js';
 import { coded } from '../errors.js';
-import { addon, NO_PORT, Result, requireLater } from '../poller/addon.js';
+import { addon, NO_PORT, Result } from '../poller/addon.js';
 import { systemError } from '../poller/system-error.js';
 import { type Checks, checkNumber, checkOptions, wrongType } from '../validate.js';
 import { Endpoint } from './endpoint.js';

@@ -54,8 +54,7 @@ export const BIND: Checks<BindOptions> = { reusePort: checkBoolean, ipv6Only: ch
 type AnyOptions = SocketOptions &
   BindOptions & { readonly [Name in 'broadcast' | 'reuseAddress']?: boolean | undefined };
 
-/** @internal */
-export function isIpv6([host, port]: Place): boolean {
+function isIpv6([host, port]: Place): boolean {
   return port !== NO_PORT && host.includes(':');
 }
 

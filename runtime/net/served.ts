@@ -1,9 +1,9 @@
 import { addon } from '../poller/addon.js';
-import { registerAdapter, type TaskFunction } from '../tasks/definition.js';
+import { registerAdapter, SERVED, type TaskFunction } from '../tasks/definition.js';
 import type { TaskHandle } from '../tasks/task-handle.js';
 import { thisWorker } from '../this-worker.js';
 import { Socket } from './socket.js';
-import { handleIn, SERVED, TRAILER } from './trailer.js';
+import { handleIn, TRAILER } from './trailer.js';
 
 const servedForms = new WeakMap<TaskHandle, TaskHandle>();
 

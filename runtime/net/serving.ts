@@ -4,12 +4,13 @@ import { NULL } from '../../scheduler/memory.js';
 import type { TaskId } from '../../scheduler/task-table.js';
 import { Global } from '../arena.js';
 import type { Backend } from '../backend.js';
-import { QueueFullError, RuntimeClosedError, WorkerCrashedError } from '../errors.js';
+import { codeOf, QueueFullError, RuntimeClosedError, WorkerCrashedError } from '../errors.js';
 import { addon, Result } from '../poller/addon.js';
-import { check, codeOf } from '../poller/system-error.js';
+import { check } from '../poller/system-error.js';
 import { roll } from '../roll.js';
 import { backendFor, currentBackend } from '../spawn.js';
 import type { Observer, Spawner } from '../spawning/spawner.js';
+import { ACCEPTING } from '../tasks/definition.js';
 import { internalTask } from '../tasks/task.js';
 import type { TaskHandle } from '../tasks/task-handle.js';
 import { thisWorker } from '../this-worker.js';
@@ -156,4 +157,4 @@ const acceptBatch = internalTask(
     }
     if (deathsIn(currentBackend().spawner) === era) acceptWhenReadable(listener, origin, task, era, isFailing);
   },
-).adaptedBy('accepting');
+).adaptedBy(ACCEPTING);

@@ -1,7 +1,7 @@
 import { Buffer } from 'node:buffer';
 import type { Duplex } from 'node:stream';
 import { SHIELDED } from '../cancel/wait.js';
-import { requireLater } from '../poller/addon.js';
+import { requireLater } from '../copy.js';
 import type { Socket } from './socket.js';
 
 let Stream: typeof Duplex | undefined;

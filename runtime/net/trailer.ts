@@ -4,10 +4,9 @@
  */
 
 import { addon } from '../poller/addon.js';
-import type { Definition } from '../tasks/definition.js';
+import { type Definition, SERVED } from '../tasks/definition.js';
 import type { Description } from './socket.js';
 
-export const SERVED = 'served';
 export const TRAILER = 5;
 /** A native handle has 53 bits, and a small integer 30. */
 const LOW = 2 ** 30;

@@ -1,7 +1,4 @@
-/** The native addon, which is loaded on first use. `poller-native/backend.h` explains its contract. */
-
-import { createRequire } from 'node:module';
-import { CODE_URL, installed, requireDependency } from '../copy.js';
+import { installed, requireDependency } from '../copy.js';
 import { coded } from '../errors.js';
 
 /** Negative results other than a negated errno. */
@@ -82,11 +79,6 @@ let loaded: Addon | undefined;
 export function addon(): Addon {
   loaded ??= load();
   return loaded;
-}
-
-/** Keeps what only networking needs out of every thread's start. */
-export function requireLater<Module>(name: string): Module {
-  return createRequire(CODE_URL)(name);
 }
 
 function load(): Addon {

@@ -8,10 +8,6 @@ export function closedError(): Error {
   return coded(Error, 'ERR_SOCKET_CLOSED', 'The socket is closed');
 }
 
-export function codeOf(error: unknown): unknown {
-  return (error as NodeJS.ErrnoException | null | undefined)?.code;
-}
-
 /** The error for a negative result of the addon, in the shape of Node's own. */
 export function systemError(errno: number, syscall: string, subject = ''): Error {
   if (errno === Result.Stale) return closedError();

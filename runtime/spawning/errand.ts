@@ -1,6 +1,6 @@
 import type { TaskId } from '../../scheduler/task-table.js';
 import type { Token } from '../cancel/token.js';
-import { hash } from '../tasks/definition.js';
+import { hash } from '../hash.js';
 import type { Settings } from '../tasks/settings.js';
 import { ANY_WORKER } from '../transport/courier.js';
 import type { Spawner } from './spawner.js';

@@ -72,7 +72,7 @@ export abstract class Waiter<T = unknown> {
 }
 
 /** A waiter with nothing to undo. */
-export class Retry<T> extends Waiter<T> {
+class Retry<T> extends Waiter<T> {
   constructor(
     line: Line,
     protected readonly attempt: () => Attempted<T>,

@@ -31,7 +31,7 @@ let arrivals = 0;
 /** The memory that the constructor being called is to use instead of allocating. */
 let arriving: Memory | undefined;
 
-export function nameOf(memory: Memory): string {
+function nameOf(memory: Memory): string {
   return `${memory.get(Header.Creator)}:${memory.get(Header.Serial)}`;
 }
 

@@ -1,6 +1,7 @@
 /** How threads agree on which function a task is. Functions never travel: each thread finds its own in the module. */
 
 import { basename } from 'node:path';
+import { hash } from '../hash.js';
 import { labelAt, type Position, toPath } from './call-sites.js';
 import { isSameMark, type Place } from './place.js';
 
@@ -41,8 +42,11 @@ export function adapted({ adapter }: Locator, fn: TaskFunction): TaskFunction {
 }
 
 /** The adapters that Pilfer puts around the tasks which sockets start. */
+export const SERVED = 'served';
+export const ACCEPTING = 'accepting';
+
 export function isReactive({ adapter }: Locator): boolean {
-  return adapter === 'served' || adapter === 'accepting';
+  return adapter === SERVED || adapter === ACCEPTING;
 }
 
 export class Definition {
@@ -101,11 +105,4 @@ export function intern(locator: Locator): Definition {
   const definition = foreign.get(key) ?? new Definition(locator);
   foreign.set(key, definition);
   return definition;
-}
-
-/** FNV-1a. `node:crypto` would add milliseconds to every thread's start. */
-export function hash(text: string): number {
-  let value = 0x811c9dc5;
-  for (let index = 0; index < text.length; index++) value = Math.imul(value ^ text.charCodeAt(index), 0x01000193);
-  return value;
 }

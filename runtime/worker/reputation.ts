@@ -1,6 +1,7 @@
 import type { Address, Memory } from '../../scheduler/memory.js';
 import { type Arena, Global, REPUTATIONS } from '../arena.js';
-import { type Definition, hash } from '../tasks/definition.js';
+import { hash } from '../hash.js';
+import type { Definition } from '../tasks/definition.js';
 
 /** A task that keeps its thread for this long is noticed by those behind it. */
 export const LONG_MS = 3;

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { Channel, DataCloneError, Mutex, Strand, sharedArray, spawn, transfer } from 'pilfer';
 import { Encoder } from '../../dist/runtime/codec/encoder.js';
-import { hash } from '../../dist/runtime/tasks/definition.js';
+import { hash } from '../../dist/runtime/hash.js';
 import { task as unbundledTask } from '../../dist/runtime/tasks/task.js';
 import { eventually, queueFor, served, test } from './helpers.js';
 import * as tasks from './tasks.js';

@@ -1,1 +1,0 @@
-export { spawnBlocking } from './spawn-blocking.js';
