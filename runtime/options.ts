@@ -3,7 +3,7 @@ import { MAX_WORKERS } from './arena.js';
 import { unsendable } from './codec/refusal.js';
 
 import { usableCpus } from './cpus.js';
-import { type PolicyOption, sourceOf } from './policy.js';
+import { type PolicyOption, policySource } from './policy/option.js';
 import { MAX_TIMER_MS } from './timeout.js';
 import { type Checks, checkLimit, checkNumber, checkOneOf, checkOptions, wrongType } from './validate.js';
 
@@ -61,7 +61,7 @@ const BLOCKING: Checks<BlockingOptions> = {
 const RUNTIME: Checks<RuntimeOptions> = {
   workers: (name, value) => checkNumber(name, value, 1, MAX_WORKERS, true),
   maxPending: checkLimit,
-  policy: (name, value) => sourceOf(value, name),
+  policy: (name, value) => policySource(value, name),
   poller: (name, value) => checkOneOf(name, value, POLLERS),
   trace(name, value) {
     if (typeof value !== 'string' || value === '') throw wrongType(name, 'the path of a file', value);

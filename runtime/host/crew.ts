@@ -7,7 +7,7 @@ import { codeOf } from '../errors.js';
 import { Latch } from '../latch.js';
 import { Counter, Counters } from '../metrics.js';
 import type { RuntimeOptions } from '../options.js';
-import { type PolicySource, sourceOf } from '../policy.js';
+import { type PolicySource, policySource } from '../policy/option.js';
 import { estateOf, nameOfThread, roll } from '../roll.js';
 import { depot } from '../sync/depot/client.js';
 import type { DirectLine } from '../transport/courier.js';
@@ -64,7 +64,7 @@ export class Crew implements DirectLine {
     private readonly service: Service,
     private readonly events: CrewEvents,
   ) {
-    this.policy = sourceOf(options.policy);
+    this.policy = policySource(options.policy);
   }
 
   /** Starts the workers that the runtime has come to need. */

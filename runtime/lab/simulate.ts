@@ -5,7 +5,8 @@ import { Status } from '../../scheduler/parking.js';
 import type { Policy, PolicySettings, PresetName } from '../../scheduler/policy.js';
 import { Scheduler } from '../../scheduler/scheduler.js';
 import { dimensionsFor, MAX_WORKERS } from '../arena.js';
-import { guarded, sourceOf } from '../policy.js';
+import { guarded } from '../policy/guard.js';
+import { policySource } from '../policy/option.js';
 import { type Checks, checkNumber, checkOptions, wrongType } from '../validate.js';
 import { COSTS, type Costs } from './costs.js';
 import { Frames } from './frames.js';
@@ -70,7 +71,7 @@ function policyOf(option: unknown): Policy {
       throw error;
     });
   }
-  const source = sourceOf(option);
+  const source = policySource(option);
   if (typeof source === 'string') throw wrongType('options.policy', 'the imported policy, and not its URL', source);
   return () => source;
 }

@@ -1,5 +1,6 @@
 import type { Scheduler } from '../../scheduler/scheduler.js';
-import { exportedPolicy, guarded, type PolicySource } from '../policy.js';
+import { exportedPolicy, guarded } from '../policy/guard.js';
+import type { PolicySource } from '../policy/option.js';
 import { load } from './loaders/index.js';
 
 /**

@@ -3,7 +3,7 @@ import type { MessagePort } from 'node:worker_threads';
 import { Scheduler } from '../../scheduler/scheduler.js';
 import { Arena, PerThread } from '../arena.js';
 import { Counter } from '../metrics.js';
-import type { PolicySource } from '../policy.js';
+import type { PolicySource } from '../policy/option.js';
 import { estateOf, roll, THIS_THREAD } from '../roll.js';
 import { adoptOrphans } from '../spawning/orphans.js';
 import { Spawner } from '../spawning/spawner.js';
