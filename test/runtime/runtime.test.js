@@ -107,3 +107,7 @@ test('a Runtime made and closed by a task uses the workers already there', async
   const runtime = runtimeFor(t, 1);
   t.is(await runtime.spawn(tasks.threadInNewRuntime), await runtime.spawn(tasks.thread));
 });
+
+test('closing such a Runtime early leaves no timer on the worker', async (t) => {
+  t.is(await runtimeFor(t, 1).spawn(tasks.timersLeftByClose), 0);
+});
