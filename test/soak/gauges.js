@@ -23,13 +23,26 @@ export async function measure() {
   };
 }
 
-/** Leaves the first third for warming up. The least of the last third may not be far above the most of the second. */
-export function assertLevel(samples) {
+/** As shares of the mean of the middle third of the readings. Threads and descriptors may wander, but not climb. */
+const ALLOWED_RISES = {
+  megabytes: { steady: 0.02, unsteady: 0.1 },
+  threads: { steady: 0, unsteady: 0.1 },
+  descriptors: { steady: 0, unsteady: 0.1 },
+};
+
+const mean = (values) => values.reduce((sum, value) => sum + value) / values.length;
+
+/**
+ * Leaves the first third for warming up, and compares the means of the other two. A rise is steady if every reading of
+ * the last third is above all of the middle one, which noise seldom does.
+ */
+export function assertLevel(samples, log = console.log) {
   const third = Math.floor(samples.length / 3);
-  for (const [gauge, slack] of Object.entries({ megabytes: 1.1, threads: 1, descriptors: 1 })) {
-    const values = samples.map((sample) => sample[gauge]);
-    console.log(`  ${gauge}: ${values.join(' ')}`);
-    const [middle, late] = [Math.max(...values.slice(third, -third)), Math.min(...values.slice(-third))];
-    assert.ok(late <= middle * slack, `The process's ${gauge} keep growing`);
+  const readings = Object.keys(ALLOWED_RISES).map((gauge) => [gauge, samples.map((sample) => sample[gauge])]);
+  for (const [gauge, values] of readings) log(`  ${gauge}: ${values.join(' ')}`);
+  for (const [gauge, values] of readings) {
+    const [middle, late] = [values.slice(third, -third), values.slice(-third)];
+    const allowed = ALLOWED_RISES[gauge][Math.min(...late) > Math.max(...middle) ? 'steady' : 'unsteady'];
+    assert.ok(mean(late) <= mean(middle) * (1 + allowed), `The process's ${gauge} keep growing`);
   }
 }
