@@ -4,23 +4,16 @@ import { setImmediate } from 'node:timers';
 import type { Member } from '../scheduler/member.js';
 import { type Parked, Status } from '../scheduler/parking.js';
 import { Latch } from './latch.js';
+import { Patience, SPIN_MS } from './patience.js';
 
 /** How long Pilfer keeps a thread before its timers and I/O get a turn, which costs about 2 µs. */
 export const SLICE_MS = 1;
-/** Waking a parked thread takes 10 to 25 µs, so waits of about that length are cheaper spun. */
-const MAX_SPIN_MS = 0.03;
-export const MIN_SPIN_MS = 0.002;
 const POLLS_PER_CLOCK_READ = 8;
 
 const resolved = Promise.resolve();
 const { nextTick } = process;
 /** Made at load, since a pump may be made by a spawn that has task-locals or is in a scope. */
 const rootContext = new AsyncResource('Pilfer');
-
-/** Spin for longer if that would have saved the last park, and for less if not. */
-export function adaptSpin(spinMs: number, idleMs: number): number {
-  return idleMs < 2 * MAX_SPIN_MS ? Math.min(MAX_SPIN_MS, spinMs * 2 + MIN_SPIN_MS) : spinMs / 2;
-}
 
 /**
  * Shares a thread between the scheduler and Node's event loop.
@@ -31,6 +24,7 @@ export function adaptSpin(spinMs: number, idleMs: number): number {
  */
 export abstract class Pump {
   protected readonly member: Member;
+  protected readonly patience = new Patience();
   protected stopped = false;
   /** The clock at the start of the current step. */
   protected now = 0;
@@ -38,12 +32,9 @@ export abstract class Pump {
   private yielding: Latch<void> | undefined = undefined;
   private yielded: Latch<void> | undefined = undefined;
   private awake = false;
-  private wasNotified = false;
   /** A wait cannot be withdrawn, so one left over from an earlier park serves the next. */
   private waiting = false;
   private sliceEnd = 0;
-  private spinMs = 0;
-  private idleSince = 0;
 
   constructor(member: Member) {
     this.member = member;
@@ -80,7 +71,6 @@ export abstract class Pump {
     this.awake = true;
     this.now = performance.now();
     this.sliceEnd = this.now + SLICE_MS;
-    this.spinMs = adaptSpin(this.spinMs, this.wasNotified ? this.now - this.idleSince : Infinity);
     this.onWake(this.member.parking.unpark());
   }
 
@@ -97,8 +87,7 @@ export abstract class Pump {
         setImmediate(this.turn);
         return;
       }
-      this.idleSince = this.now;
-      if (!(this.spinMs >= MIN_SPIN_MS && this.linger()) && this.park()) return;
+      if (!(this.patience.allowsSpin() && this.linger()) && this.park()) return;
     }
   };
 
@@ -127,11 +116,11 @@ export abstract class Pump {
   /** Polls for work, starting after `delayMs`. */
   protected spin(delayMs: number): boolean {
     if (delayMs > 0) while (performance.now() < this.now + delayMs);
-    const deadline = this.now + delayMs + this.spinMs;
+    const deadline = this.now + delayMs + SPIN_MS;
     do {
-      for (let poll = 0; poll < POLLS_PER_CLOCK_READ; poll++) if (this.hasWork()) return true;
+      for (let poll = 0; poll < POLLS_PER_CLOCK_READ; poll++) if (this.hasWork()) return this.patience.record(true);
     } while (performance.now() < deadline);
-    return false;
+    return this.patience.record(false);
   }
 
   /** Returns false if work turned up in the meantime. */
@@ -157,8 +146,6 @@ export abstract class Pump {
 
   private readonly onNotified = (): void => {
     this.waiting = false;
-    this.wasNotified = true;
     this.wake();
-    this.wasNotified = false;
   };
 }

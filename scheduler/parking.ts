@@ -104,6 +104,14 @@ export class Parking {
     this.memory.store(this.own, Status.Searching);
   }
 
+  /** Call from a thread that has queued tasks and now only waits for them, so that its core is free. */
+  endLurks(): void {
+    for (let worker = 0; worker < this.layout.workers; worker++) {
+      const address = this.addressOf(worker);
+      if (this.memory.get(address) === Status.Lurking) this.memory.notify(address);
+    }
+  }
+
   /** How many threads have a status. Only an estimate, for decisions that cost nothing but time. */
   count(status: Status): number {
     let count = 0;

@@ -41,6 +41,7 @@ export class Collector extends Pump {
   protected work(): boolean {
     const found = this.spawner.collect();
     this.hasCollected ||= found;
+    if (!found && this.member.backlog > 0) this.member.parking.endLurks();
     this.events.onSettled();
     return found;
   }

@@ -2,7 +2,7 @@ import { NULL } from '../../scheduler/memory.js';
 import { Status } from '../../scheduler/parking.js';
 import type { Scheduler } from '../../scheduler/scheduler.js';
 import type { TaskId } from '../../scheduler/task-table.js';
-import { adaptSpin, MIN_SPIN_MS } from '../pump.js';
+import { Patience, SPIN_MS } from '../patience.js';
 import { Search } from '../worker/search.js';
 import { adaptStride, isClockDue, QUICK_STEP_MS } from '../worker/stride.js';
 import type { Costs } from './costs.js';
@@ -22,7 +22,7 @@ export class VirtualWorker {
   private tickAt = 0;
   private stride = 1;
   private burst = 0;
-  private spinMs = 0;
+  private readonly patience = new Patience();
 
   constructor(
     readonly scheduler: Scheduler,
@@ -30,7 +30,7 @@ export class VirtualWorker {
     private readonly frames: Frames,
     private readonly costs: Costs,
   ) {
-    this.search = new Search(scheduler, Infinity, { hasWork: () => this.hasWork(), spin: this.planSpin });
+    this.search = new Search(scheduler, Infinity, { look: () => this.hasWork(), spin: this.planSpin });
   }
 
   *run(): Activity {
@@ -41,9 +41,8 @@ export class VirtualWorker {
         yield* this.resume();
         continue;
       }
-      const idleSince = this.nowMs;
       yield;
-      if (this.spinMs < MIN_SPIN_MS || !(yield* this.linger())) yield* this.park(idleSince);
+      if (!this.patience.allowsSpin() || !(yield* this.linger())) yield* this.park();
     }
   }
 
@@ -144,15 +143,15 @@ export class VirtualWorker {
   };
 
   private *spin(): Activity<boolean> {
-    const deadline = this.nowMs + this.spinMs;
+    const deadline = this.nowMs + SPIN_MS;
     do {
       yield;
-      if (this.hasWork()) return true;
+      if (this.hasWork()) return this.patience.record(true);
     } while (this.nowMs < deadline);
-    return false;
+    return this.patience.record(false);
   }
 
-  private *park(idleSince: number): Activity {
+  private *park(): Activity {
     const { parking, layout } = this.scheduler;
     const status = this.suspended > 0 ? Status.Dozing : Status.Asleep;
     this.parks++;
@@ -161,7 +160,6 @@ export class VirtualWorker {
     parking.park(status);
     const sleeps = !this.hasWork() && parking.woken(status) !== undefined;
     yield;
-    if (sleeps) this.spinMs = adaptSpin(this.spinMs, this.nowMs - idleSince);
     this.search.isOn = parking.unpark() || !sleeps;
   }
 }

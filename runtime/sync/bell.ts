@@ -1,7 +1,7 @@
 import { performance } from 'node:perf_hooks';
 import type { Address, Memory } from '../../scheduler/memory.js';
 import { keepAlive } from '../host/keep-alive.js';
-import { adaptSpin, MIN_SPIN_MS } from '../pump.js';
+import { Patience, SPIN_MS } from '../patience.js';
 import { roll } from '../roll.js';
 import type { State } from './state.js';
 
@@ -37,8 +37,8 @@ export class Bell {
   /** A wait cannot be withdrawn, so one left over serves the next. */
   private isArmed = false;
   private isAsleep = false;
-  private spinMs = 0;
-  private idleSince = 0;
+  /** A first wait is often for a task that has yet to start, perhaps on this thread. */
+  private readonly patience = new Patience(1);
 
   constructor(
     private readonly state: State,
@@ -52,7 +52,7 @@ export class Bell {
   ring(): void {
     if (this.state.isShared) this.wakeSleepers();
     // Spinning cannot help when it is this thread that the waiters are waiting for.
-    if (this.poll()) this.spinMs = 0;
+    if (this.poll()) this.patience.record(false);
   }
 
   add(listener: Listener): void {
@@ -102,14 +102,13 @@ export class Bell {
   };
 
   private spin(): boolean {
+    if (!this.patience.allowsSpin()) return this.poll();
     let now = performance.now();
-    this.idleSince = now;
-    if (this.spinMs < MIN_SPIN_MS) return this.poll();
-    while (now < this.idleSince + this.spinMs) {
+    for (const deadline = now + SPIN_MS; now < deadline; ) {
       for (const due = now + POLL_GAP_MS; now < due; ) now = performance.now();
-      if (this.poll()) return true;
+      if (this.poll()) return this.patience.record(true);
     }
-    return false;
+    return this.patience.record(false);
   }
 
   /** Returns true if something happened in the meantime. */
@@ -130,8 +129,7 @@ export class Bell {
   private readonly onNotified = (): void => {
     this.isArmed = false;
     roll().unsubscribe(this.onDeath);
-    if (this.listeners.length === 0) return;
-    this.spinMs = adaptSpin(this.spinMs, performance.now() - this.idleSince);
-    this.watch();
+    if (this.listeners.length > 0 && !this.poll()) this.watch();
+    else if (this.listeners.length > 0) this.watchSoon();
   };
 }

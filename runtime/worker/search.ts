@@ -11,7 +11,8 @@ const MAX_SLIP_MS = 0.01;
 const LURK_MS = 0.1;
 
 interface Searcher {
-  hasWork(): boolean;
+  /** Looks once, after a lurk. */
+  look(): boolean;
   spin(delayMs: number): boolean;
 }
 
@@ -40,7 +41,7 @@ export class Search {
     this.isOn = true;
     if (hasCore) return searcher.spin(expectsMail ? 0 : Math.min(MAX_SLIP_MS, (burst - 1) * SLIP_PER_TASK_MS));
     parking.lurk(LURK_MS);
-    return searcher.hasWork();
+    return searcher.look();
   }
 
   stop(): void {
