@@ -16,6 +16,10 @@ type ViewClass = (new (
   readonly BYTES_PER_ELEMENT?: number;
 };
 
+const FLOAT_HEAD = Tag.Float << Head.TagShift;
+/** A guess. */
+const LONG_ARRAY = 32;
+
 function define(target: object, key: string, value: unknown): void {
   Object.defineProperty(target, key, { value, enumerable: true, writable: true, configurable: true });
 }
@@ -39,7 +43,7 @@ class Decoder extends Reader {
     this.open(block, position);
     this.cargo = cargo;
     try {
-      return isList ? this.elements(new Array(this.word())) : this.value();
+      return isList ? this.elements(new Array(this.word()), 0) : this.value();
     } catch (error) {
       // A worker's stack is four times the main thread's.
       throw isStackOverflow(error) ? unsendable(error, 'A value') : error;
@@ -89,7 +93,7 @@ class Decoder extends Reader {
       case Tag.Dictionary:
         return this.pairs(this.numbered({}), count);
       case Tag.Array:
-        return this.elements(this.numbered(new Array(count)));
+        return count < LONG_ARRAY ? this.elements(this.numbered(new Array(count)), 0) : this.longArray(count);
       case Tag.SparseArray:
         return this.pairs(this.numbered(new Array(this.value() as number)), count);
       case Tag.Map:
@@ -144,8 +148,22 @@ class Decoder extends Reader {
     return object;
   }
 
-  private elements(array: unknown[]): unknown[] {
-    for (let index = 0; index < array.length; index++) array[index] = this.value();
+  /** Numbers have a loop of their own, in which V8 stores them unboxed. */
+  private longArray(count: number): unknown[] {
+    const array = this.numbered(new Array<unknown>(count));
+    let index = 0;
+    for (; index < count; index++) {
+      const head = this.words[this.position];
+      if ((head & 1) === 0 && head !== FLOAT_HEAD) break;
+      this.position++;
+      if (head & 1) array[index] = head >> 1;
+      else array[index] = this.float();
+    }
+    return this.elements(array, index);
+  }
+
+  private elements(array: unknown[], from: number): unknown[] {
+    for (let index = from; index < array.length; index++) array[index] = this.value();
     return array;
   }
 

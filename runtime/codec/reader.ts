@@ -7,6 +7,17 @@ const RECENT_BITS = 8;
 const recent: string[] = new Array(1 << RECENT_BITS).fill('');
 const recentWords = new Int32Array(2 << RECENT_BITS);
 
+/** A call into Node costs several times what a short string does. V8 copies a slice as short as these. */
+function latin1(bytes: Buffer, at: number, length: number): string {
+  if (length > 12 || at + 12 > bytes.length) return bytes.toString('latin1', at, at + length);
+  // biome-ignore format: four bytes a line
+  return String.fromCharCode(
+    bytes[at], bytes[at + 1], bytes[at + 2], bytes[at + 3],
+    bytes[at + 4], bytes[at + 5], bytes[at + 6], bytes[at + 7],
+    bytes[at + 8], bytes[at + 9], bytes[at + 10], bytes[at + 11],
+  ).slice(0, length);
+}
+
 /** Reads what a `Writer` wrote. Nothing that it returns refers to the block. */
 export class Reader {
   protected block = EMPTY;
@@ -43,12 +54,12 @@ export class Reader {
     const { words, position } = this;
     const at = this.skip(length);
     if (length === 0) return '';
-    if (length > 8) return this.block.bytes.toString('latin1', at, at + length);
+    if (length > 8) return latin1(this.block.bytes, at, length);
     const first = words[position];
     const second = length > 4 ? words[position + 1] : 0;
     const slot = Math.imul(first ^ Math.imul(second, 31), 0x9e3779b1) >>> (32 - RECENT_BITS);
     if (recentWords[slot * 2] !== first || recentWords[slot * 2 + 1] !== second || recent[slot].length !== length) {
-      recent[slot] = this.block.bytes.toString('latin1', at, at + length);
+      recent[slot] = latin1(this.block.bytes, at, length);
       recentWords[slot * 2] = first;
       recentWords[slot * 2 + 1] = second;
     }

@@ -13,6 +13,13 @@ function toBuffer({ chunk, encoding }: Piece): Buffer {
   return typeof chunk === 'string' ? Buffer.from(chunk, encoding) : chunk;
 }
 
+/** How many of the pieces to send together. A long one goes alone, since a system call is cheaper than copying it. */
+export function runLength(pieces: readonly Piece[]): number {
+  let count = 0;
+  while (count < pieces.length && pieces[count].chunk.length <= scratch.length) count++;
+  return Math.max(1, count);
+}
+
 /** Joins a response's pieces for one system call. Pass the result to `keep` before this is called again. */
 export function gather(pieces: readonly Piece[]): Buffer {
   let length = 0;

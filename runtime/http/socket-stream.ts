@@ -10,7 +10,7 @@ import { Write } from '../net/write.js';
 import { Flag } from '../poller/addon.js';
 import { closedError } from '../poller/system-error.js';
 import { MAX_TIMER_MS } from '../timeout.js';
-import { gather, keep, type Piece } from './gather.js';
+import { gather, keep, type Piece, runLength } from './gather.js';
 
 type Callback = (error?: Error | null) => void;
 
@@ -147,22 +147,13 @@ export class SocketStream extends Duplex {
   }
 
   override _write(chunk: string | Buffer, encoding: BufferEncoding, done: Callback): void {
-    this._writev([{ chunk, encoding }], done);
+    this.send([{ chunk, encoding }], done);
   }
 
   override _writev(pieces: Piece[], done: Callback): void {
-    const bytes = gather(pieces);
-    let sent: number;
-    try {
-      sent = this.present().tryWrite(bytes);
-    } catch (error) {
-      done(error as Error);
-      return;
-    }
-    this.bytesWritten += bytes.length;
-    this.timer?.refresh();
-    if (sent === bytes.length) done();
-    else this.writeLater(keep(bytes.subarray(sent)), done);
+    const count = runLength(pieces);
+    if (count === pieces.length) this.send(pieces, done);
+    else this.send(pieces.slice(0, count), (error) => (error ? done(error) : this._writev(pieces.slice(count), done)));
   }
 
   override _final(done: Callback): void {
@@ -187,6 +178,21 @@ export class SocketStream extends Duplex {
   private present(): Socket {
     if (this.socket === undefined) throw closedError();
     return this.socket;
+  }
+
+  private send(pieces: Piece[], done: Callback): void {
+    const bytes = gather(pieces);
+    let sent: number;
+    try {
+      sent = this.present().tryWrite(bytes);
+    } catch (error) {
+      done(error as Error);
+      return;
+    }
+    this.bytesWritten += bytes.length;
+    this.timer?.refresh();
+    if (sent === bytes.length) done();
+    else this.writeLater(keep(bytes.subarray(sent)), done);
   }
 
   private writeLater(bytes: Buffer, done: Callback): void {

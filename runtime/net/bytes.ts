@@ -21,6 +21,15 @@ export function toBytes(name: string, data: Bytes): Uint8Array {
   return new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
 }
 
+let lastDelimiter = { text: '', bytes: new Uint8Array() as Uint8Array };
+
+/** A program asks for the same one again and again, and encoding it costs as much as finding it. */
+export function delimiterBytes(delimiter: Bytes): Uint8Array {
+  if (typeof delimiter !== 'string') return toBytes('delimiter', delimiter);
+  if (delimiter !== lastDelimiter.text) lastDelimiter = { text: delimiter, bytes: Buffer.from(delimiter) };
+  return lastDelimiter.bytes;
+}
+
 /** What one system call gives, in a buffer that is never written again. `undefined` if it would block. */
 export function receive(handle: number, isDatagram: boolean): Buffer | undefined {
   scratch ??= Buffer.allocUnsafeSlow(SCRATCH_BYTES);

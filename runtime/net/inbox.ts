@@ -39,10 +39,11 @@ export class Inbox implements Operation<Buffer | null> {
 
   until(delimiter: Uint8Array, maxBytes: number): Operation<Buffer | null> {
     let searched = 0;
+    const sought = delimiter.length === 1 ? delimiter[0] : delimiter;
     return {
       attempt: () => {
         for (;;) {
-          const at = this.unread?.indexOf(delimiter, searched) ?? -1;
+          const at = this.unread?.indexOf(sought, searched) ?? -1;
           if (at >= 0 && at + delimiter.length <= maxBytes) return this.take(at + delimiter.length);
           if (this.length >= maxBytes) {
             throw coded(RangeError, 'ERR_READ_LIMIT', `No delimiter came within maxBytes (${maxBytes})`);

@@ -10,7 +10,7 @@ import type { Task } from '../tasks/task.js';
 import { notATask, TaskHandle } from '../tasks/task-handle.js';
 import { type Checks, checkBoolean, checkNumber, checkOptions, wrongType } from '../validate.js';
 import type { Address } from './address.js';
-import { type Bytes, toBytes } from './bytes.js';
+import { type Bytes, delimiterBytes, toBytes } from './bytes.js';
 import { Endpoint, State } from './endpoint.js';
 import { Chunks, Inbox } from './inbox.js';
 import { DONE } from './operation.js';
@@ -87,7 +87,7 @@ export class Socket extends Resource implements AsyncIterable<Buffer> {
    */
   readUntil(delimiter: Bytes, options?: ReadUntilOptions): Promise<Buffer | null> {
     return rejecting(() => {
-      const bytes = toBytes('delimiter', delimiter);
+      const bytes = delimiterBytes(delimiter);
       if (bytes.length === 0) throw coded(TypeError, 'ERR_INVALID_ARG_VALUE', 'delimiter must not be empty');
       if (options !== undefined) checkOptions('options', options, READ_UNTIL);
       return this.endpoint.run(Flag.Readable, this.inbox.until(bytes, options?.maxBytes ?? DEFAULT_MAX_BYTES), options);

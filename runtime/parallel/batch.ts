@@ -3,6 +3,7 @@ import { describe, registerHandle } from '../codec/handles.js';
 import { cloneError } from '../codec/refusal.js';
 import { unwrapPoolMove } from '../codec/transfer.js';
 import { isThenable } from '../predicates.js';
+import { currentBackend } from '../spawn.js';
 import type { Wrapper } from '../tasks/wrapper.js';
 import { blame } from './blame.js';
 import { Pack } from './pack.js';
@@ -28,7 +29,7 @@ export function argumentsFor({ first, items }: Batch): BatchArguments {
 
 /** One batch's run on a worker. */
 class Run {
-  private readonly results = new Pack();
+  private readonly results = Pack.carriedBy(currentBackend().spawner.courier);
   private readonly first: number;
   private readonly items: Pack;
   private readonly startedAt = performance.now();

@@ -1,5 +1,6 @@
 import { clearImmediate, setImmediate } from 'node:timers';
 import { cloneError } from '../codec/refusal.js';
+import type { Courier } from '../transport/courier.js';
 import type { Batch } from './batch.js';
 import { blame } from './blame.js';
 import { Pack } from './pack.js';
@@ -23,14 +24,16 @@ export class Feed {
   isDone = false;
   private readonly isAsync: boolean;
   private readonly iterator: Iterator<unknown> | AsyncIterator<unknown>;
-  private items = new Pack();
+  private items: Pack;
   private stall: NodeJS.Immediate | undefined = undefined;
 
   constructor(
     source: Items<unknown>,
     private readonly label: string,
+    private readonly courier: Courier,
     private readonly events: FeedEvents,
   ) {
+    this.items = Pack.carriedBy(courier);
     const asyncIterator = (source as Partial<AsyncIterable<unknown>>)[Symbol.asyncIterator]?.();
     this.isAsync = asyncIterator !== undefined;
     this.iterator = asyncIterator ?? (source as Iterable<unknown>)[Symbol.iterator]();
@@ -103,6 +106,6 @@ export class Feed {
     this.stall = undefined;
     if (items.length === 0) return;
     this.ready.push({ first: this.count - items.length, items });
-    this.items = new Pack();
+    this.items = Pack.carriedBy(this.courier);
   }
 }

@@ -5,6 +5,7 @@ import { commit, describe, type Handle, registerHandle } from '../codec/handles.
 import type { Message } from '../codec/message.js';
 import { transfer } from '../codec/transfer.js';
 import { needsNoCopy } from '../predicates.js';
+import { ANY_WORKER, type Courier } from '../transport/courier.js';
 
 /** Past this, a batch saves nothing more and only takes up memory. A guess. */
 const FULL_BYTES = 128 << 10;
@@ -28,12 +29,20 @@ export class Pack implements Handle {
   private characters = 0;
   private slotsRead = 0;
   private wordsRead = 0;
+  private courier: Courier | undefined = undefined;
 
   constructor([slots, words, cargoes]: Description = [[]]) {
     this.slots = slots;
     this.block = words && new Block(words.buffer);
     this.end = words?.length ?? 0;
     this.cargoes = cargoes;
+  }
+
+  /** For a pack that `courier` will send only once. Large bytes in its first value are then copied just once too. */
+  static carriedBy(courier: Courier): Pack {
+    const pack = new Pack();
+    pack.courier = courier;
+    return pack;
   }
 
   get length(): number {
@@ -95,6 +104,7 @@ export class Pack implements Handle {
 
   private encode(value: unknown): void {
     const encoder = Encoder.acquire();
+    encoder.message.mayAttachBytes = this.length === 0 && this.courier?.isSureTo(ANY_WORKER) === true;
     try {
       encoder.value(value);
       this.append(encoder.message);

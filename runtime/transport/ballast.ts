@@ -1,7 +1,6 @@
 import type { Lendable, Parcel } from './protocol.js';
 
 const ballast = new WeakMap<SharedArrayBuffer, ArrayBuffer>();
-const LIGHT_BYTES = 1 << 16;
 const HEAVY_BYTES = 1 << 27;
 /** Each weight takes system calls and a mapping, so lighter buffers share one of this size. */
 const POOLED_BYTES = 1 << 21;
@@ -15,7 +14,7 @@ let pooledBytes = 0;
  * no memory.
  */
 export function weigh(buffer: SharedArrayBuffer, bytes: number = buffer.byteLength): SharedArrayBuffer {
-  if (bytes >= LIGHT_BYTES && !ballast.has(buffer)) ballast.set(buffer, weightFor(bytes));
+  if (!ballast.has(buffer)) ballast.set(buffer, weightFor(bytes));
   return buffer;
 }
 
