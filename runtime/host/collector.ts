@@ -41,7 +41,6 @@ export class Collector extends Pump {
   protected work(): boolean {
     const found = this.spawner.collect();
     this.hasCollected ||= found;
-    if (!found && this.member.backlog > 0) this.member.parking.endLurks();
     this.events.onSettled();
     return found;
   }
@@ -62,7 +61,9 @@ export class Collector extends Pump {
    */
   protected beginPark(): Parked {
     this.events.onPark(watchForQuiet(this.arena, this.spawner.isIdle));
-    const shouldNap = this.hasCollected && this.member.backlog >= BACKLOG_PER_WORKER * this.arena.layout.regulars;
+    const { backlog, parking } = this.member;
+    if (backlog > 0) parking.endLurks();
+    const shouldNap = this.hasCollected && backlog >= BACKLOG_PER_WORKER * this.arena.layout.regulars;
     this.hasCollected = false;
     if (!shouldNap) return Status.Resting;
     if (!this.isNapping) setTimeout(this.endNap, NAP_MS).unref();

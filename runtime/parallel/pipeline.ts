@@ -57,7 +57,10 @@ export class Pipeline {
     const { label } = task.definition;
     const { timeout, strand } = task.settings;
     this.total = sizeOf(items);
-    this.feed = new Feed(items, label, backendFor(task).spawner.courier, { onChange: this.advance, onError: this.fail });
+    this.feed = new Feed(items, label, backendFor(task).spawner.courier, {
+      onChange: this.advance,
+      onError: this.fail,
+    });
     this.team = new Team(task.wrappedIn(new Batcher(label)), options);
     this.team.group.subscribe({ onCancel: () => this.wake?.() });
     // A timeout and a turn in a strand belong to a spawn, so an item with either needs its own.

@@ -66,7 +66,10 @@ export class Executor extends Pump {
     this.placement = new Placement(arena, scheduler, this.runner, this.pacer, spawner.wake);
     this.network = new Network(arena, scheduler, this.placement, this.probe, spawner.wake);
     this.activity = new ActivityFlag(arena, scheduler);
-    this.search = new Search(scheduler, setup.cpus, { look: () => this.patience.record(this.hasWork()), spin: (ms) => this.spin(ms) });
+    this.search = new Search(scheduler, setup.cpus, {
+      look: () => this.patience.record(this.hasWork()),
+      spin: (ms) => this.spin(ms),
+    });
     this.timesheet = new Timesheet(spawner.counters, this.runner, this.jobs, this.placement);
   }
 
