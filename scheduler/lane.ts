@@ -76,16 +76,20 @@ export class LaneConsumer {
   private tail = 0;
   private ring: Address = NULL;
   private capacity = 0;
+  /** A head seen earlier. Most lanes are empty most of the time, and while the tail is here one read proves it. */
+  private head: number;
 
   constructor(memory: Memory, block: Address) {
     this.memory = memory;
     this.block = block;
+    this.head = memory.load(block + LaneBlock.Head);
   }
 
   /** Entries not yet passed, stale ones included. */
   get length(): number {
-    const head = this.memory.load(this.block + LaneBlock.Head);
-    return (this.memory.load(this.block + LaneBlock.Tail) - head) | 0;
+    if (this.isStillEmpty) return 0;
+    this.head = this.memory.load(this.block + LaneBlock.Head);
+    return (this.memory.load(this.block + LaneBlock.Tail) - this.head) | 0;
   }
 
   /**
@@ -94,8 +98,10 @@ export class LaneConsumer {
    */
   pop(taker: Taker): TaskId {
     const { memory, block } = this;
+    if (this.head === this.tail && this.isStillEmpty) return NULL;
     for (;;) {
       const head = memory.load(block + LaneBlock.Head);
+      this.head = head;
       // Unsigned, so that a tail which others have left far behind does not look as if it were ahead.
       if ((this.tail - head - 1) >>> 0 >= this.capacity && !this.catchUp(head)) return NULL;
       const task = memory.get(slot(this.ring, this.capacity, head));
@@ -119,6 +125,10 @@ export class LaneConsumer {
     }
     memory.store(block + LaneBlock.Head, head + taken);
     return count + taken;
+  }
+
+  private get isStillEmpty(): boolean {
+    return this.memory.load(this.block + LaneBlock.Tail) === this.head;
   }
 
   private catchUp(head: number): boolean {
