@@ -4,10 +4,15 @@ import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { posix } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { setFlagsFromString } from 'node:v8';
 import { compileFunction } from 'node:vm';
 import { simulate } from './memory.js';
 import { builtIns, globals } from './node.js';
 import * as thread from './thread.js';
+
+// Modules that are evaluated afresh give each call site thousands of closures. Inlining them has kept Node 20's
+// optimising compiler on one function for 30 s, during which the next garbage collection waits for it.
+setFlagsFromString('--no-turbo-inlining');
 
 const requireReal = createRequire(import.meta.url);
 const ts = requireReal('typescript');
