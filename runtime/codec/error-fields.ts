@@ -63,9 +63,15 @@ export function errorKeys(error: object): string[] {
   return [...new Set([...Object.getOwnPropertyNames(error), ...INHERITED.filter((key) => key in error), 'stack'])];
 }
 
+/** Its stack is about to be replaced, and capturing one would be half the cost of sending it. */
 export function blankError(name: string): Error {
-  if (name === 'AggregateError') return new AggregateError([]);
-  return new (classNamed(name) ?? Error)();
+  const { stackTraceLimit } = Error;
+  Reflect.set(Error, 'stackTraceLimit', 0);
+  try {
+    return name === 'AggregateError' ? new AggregateError([]) : new (classNamed(name) ?? Error)();
+  } finally {
+    Reflect.set(Error, 'stackTraceLimit', stackTraceLimit);
+  }
 }
 
 export function restoreField(error: Error, key: string, enumerable: boolean, value: unknown): void {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 
 /** Sizes at which the codec changes its method, or its scratch buffer grows. */
-const THRESHOLDS = [0, 4, 8, 24, 128, 256, 512, 1024, 4096, 8192];
+const THRESHOLDS = [0, 4, 8, 12, 24, 128, 256, 512, 1024, 4096, 8192];
 const size = fc
   .tuple(fc.constantFrom(...THRESHOLDS), fc.integer({ min: -2, max: 2 }))
   .map(([at, by]) => Math.abs(at + by));
