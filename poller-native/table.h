@@ -39,7 +39,8 @@ struct Slot {
   // Zero while the slot is free.
   Handle handle = 0;
   uint32_t index = 0;
-  uint32_t generation = 0;
+  // Handles pass 2^31 sooner or later. Starting there spares V8 from recompiling all that touches them when they do.
+  uint32_t generation = 1 << 10;
   Owner owner = kNobody;
   bool isInTransit = false;
   // The descriptor is the user's to close.
