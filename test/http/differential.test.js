@@ -157,9 +157,15 @@ test.serial('a large download waits for its reader, and arrives whole', async (t
     const response = await fetchFrom('/download');
     await sleep(100);
     const wasHeldBack = Atomics.load(log, Log.Written) < 512;
-    return [wasHeldBack, isBlocks(await buffer(response), 512), isBlocks(await buffer(await fetchFrom('/whole')), 256)];
+    const gives = async (path, count) => isBlocks(await buffer(await fetchFrom(path)), count);
+    return [
+      wasHeldBack,
+      isBlocks(await buffer(response), 512),
+      await gives('/whole', 256),
+      await gives('/uneven', 207),
+    ];
   });
-  t.deepEqual(seen, [true, true, true]);
+  t.deepEqual(seen, [true, true, true, true]);
 });
 
 for (const how of ['destroy', 'resetAndDestroy']) {

@@ -63,6 +63,11 @@ function routes(log) {
       response.end();
     },
     '/whole': (_, response) => response.end(Buffer.concat(Array(256).fill(BLOCK))),
+    '/uneven'(_, response) {
+      response.cork();
+      for (const count of [1, 3, 200, 1, 2]) response.write(Buffer.concat(Array(count).fill(BLOCK)));
+      response.end();
+    },
     async '/gated'(request, response) {
       note(log, Log.Started);
       await noted(log, Log.Gate);

@@ -195,3 +195,11 @@ test('bad arguments are named', async (t) => {
   await refuses(/^options.ordered is not an option/, [], tasks.echo, { ordered: true });
   await t.throwsAsync(parallel.stream([], tasks.echo, { ordered: 1 }).next(), { message: /^options.ordered must/ });
 });
+
+test('large buffers are copied both ways, and their originals stay usable', async (t) => {
+  const items = [1, 2, 3, 4].flatMap((fill) => [Buffer.alloc(3 << 20, fill), fill]);
+  const isSame = (result, index) => (index % 2 ? result === items[index] : result.equals(items[index]));
+  const results = await parallel.map(items, on(t, tasks.echo));
+  t.true(results.length === items.length && results.every(isSame));
+  t.true(items.every((item, index) => index % 2 === 1 || item.length === 3 << 20));
+});
