@@ -71,10 +71,9 @@ export class Remote implements AsyncDisposable {
     const listener = { onCancel };
     for (const source of sources) source.subscribe(listener);
     const call: Promise<unknown> = this.#submitter
-      .run(name, request, abandoned.signal)
-      .then((job) => {
-        if (job?.returnvalue) resolve(unpack(job.returnvalue));
-        else if (job !== undefined) reject(fromFailure(job.failedReason ?? '', name));
+      .run(name, request, abandoned.signal, ({ returnvalue, failedReason = '' }) => {
+        if (returnvalue) resolve(unpack(returnvalue));
+        else reject(fromFailure(failedReason, name));
       })
       .catch(reject)
       .finally(() => {

@@ -6,15 +6,17 @@ import type { Request } from './request.js';
 /** How long Redis keeps a finished job that nobody has collected, and any failed one. */
 const KEPT = { age: 24 * 60 * 60 };
 
-/** Events only hasten a look at the job: BullMQ trims their stream, so one can be missed. These bound the wait. */
+/** BullMQ trims its stream of events, so one can be missed. These bound the wait between looks at the job itself. */
 const FIRST_LOOK_MS = 200;
 const LONGEST_WAIT_MS = 10_000;
+
+type Ending = Partial<Pick<Job, 'returnvalue' | 'failedReason'>>;
 
 /** Adds jobs to a queue, and waits for them to finish. */
 export class Submitter {
   private readonly queue: Queue;
   private readonly events: QueueEvents;
-  private readonly wakers = new Map<string, () => void>();
+  private readonly wakers = new Map<string, (ending?: Ending) => void>();
 
   constructor(
     queueName: string,
@@ -24,33 +26,41 @@ export class Submitter {
     const { connection, prefix } = options;
     this.queue = new Queue(queueName, options).on('error', onError);
     this.events = new QueueEvents(queueName, { connection, ...(prefix && { prefix }) }).on('error', onError);
-    const wake = ({ jobId }: { jobId: string }) => this.wakers.get(jobId)?.();
-    this.events.on('completed', wake).on('failed', wake);
+    this.events.on('completed', ({ jobId, returnvalue }) => this.wakers.get(jobId)?.({ returnvalue }));
+    this.events.on('failed', ({ jobId }) => this.wakers.get(jobId)?.());
   }
 
-  /** Resolves to the finished job, or to nothing once `abandoned` aborts. */
-  async run(name: string, request: Request, abandoned: AbortSignal): Promise<Job | undefined> {
+  /** Calls `onEnd` when the job has finished, unless `abandoned` aborts first. Resolves once it has tidied up. */
+  async run(name: string, request: Request, abandoned: AbortSignal, onEnd: (ending: Ending) => void): Promise<void> {
     const jobId = randomUUID();
     let finish = () => {};
     const wake = () => finish();
-    this.wakers.set(jobId, wake);
+    let ending: Ending | undefined;
+    this.wakers.set(jobId, (announced) => {
+      ending ??= announced;
+      wake();
+    });
     abandoned.addEventListener('abort', wake);
     // Made before each request to Redis, so that an event which overtakes the reply is not lost.
     const nextEvent = () => new Promise<void>((resolve) => (finish = resolve));
     try {
       let event = nextEvent();
       await this.queue.add(name, request, { jobId, removeOnComplete: KEPT, removeOnFail: KEPT });
-      for (let wait = FIRST_LOOK_MS; ; wait = Math.min(2 * wait, LONGEST_WAIT_MS)) {
+      for (
+        let wait = FIRST_LOOK_MS;
+        ending === undefined && !abandoned.aborted;
+        wait = Math.min(2 * wait, LONGEST_WAIT_MS)
+      ) {
         const timer = setTimeout(wake, wait).unref();
         await event;
         clearTimeout(timer);
         event = nextEvent();
-        const job = abandoned.aborted ? undefined : await this.look(jobId, name);
-        if (job?.finishedOn === undefined && !abandoned.aborted) continue;
-        // BullMQ leaves a job alone while it runs.
-        if (job?.finishedOn === undefined || job.returnvalue) await this.remove(jobId);
-        return abandoned.aborted ? undefined : job;
+        const job = ending !== undefined || abandoned.aborted ? undefined : await this.look(jobId, name);
+        if (job?.finishedOn !== undefined) ending = job;
       }
+      if (ending !== undefined && !abandoned.aborted) onEnd(ending);
+      // BullMQ leaves a job alone while it runs.
+      if (ending === undefined || ending.returnvalue) await this.remove(jobId);
     } finally {
       this.wakers.delete(jobId);
     }
