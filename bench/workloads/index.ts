@@ -2,6 +2,7 @@ import type { Workload } from '../workload.js';
 import { coarse, fine } from './arithmetic.js';
 import { inScope, withSignal } from './cancellable.js';
 import { channel } from './channel.js';
+import { features } from './features.js';
 import { firstResult, idle, pending } from './footprint.js';
 import { hello, mixed, mixedBackend, saturated } from './http.js';
 import { clustered, scattered } from './io-then-cpu.js';
@@ -68,6 +69,7 @@ export const workloads: Record<string, Workload> = {
   'fib-listening': fibListening,
   'fine-traced': fineTraced,
   'fib-traced': fibTraced,
+  ...features,
 };
 
 /** A cross-section that takes under two minutes, and fills most of the report. */
