@@ -19,7 +19,16 @@ export function memoryCaps(read: Read = readIfPresent, container = process.const
     limit: Number(limit.exec(limits)?.[1]),
     used: () => Number(usage.exec(read('/proc/self/status') ?? '')?.[1]) * 1024,
   }));
-  caps.push({ limit: Number(container), used: process.memoryUsage.rss });
+  caps.push({ limit: Number(container), used: resident });
   // Node gives no limit as zero, as nothing, or as a huge number.
   return caps.filter(({ limit }) => limit > 0 && limit < Number.MAX_SAFE_INTEGER);
+}
+
+/** Node opens a file for it, which fails when no descriptor is free. */
+function resident(): number {
+  try {
+    return process.memoryUsage.rss();
+  } catch {
+    return Number.NaN;
+  }
 }

@@ -53,6 +53,18 @@ test("spawns are refused near a container's memory limit, but not a few of them"
   t.regex(stdout, /^8\d{3} .*near its memory limit 3$/m, stderr);
 });
 
+test('spawns go on in a container whose memory cannot be read for want of a descriptor', async (t) => {
+  const { stdout, stderr } = await program(async () => {
+    const runtime = new Runtime({ workers: 1 });
+    process.constrainedMemory = () => 2 ** 30;
+    process.memoryUsage.rss = () => {
+      throw Object.assign(new Error('too many open files'), { code: 'EMFILE' });
+    };
+    console.log((await Promise.all(Array.from({ length: 5000 }, () => runtime.spawn(tasks.add, 1, 2)))).length);
+  });
+  t.is(stdout, '5000\n', stderr);
+});
+
 test('the limits that ulimit sets are read with what counts against each', (t) => {
   const files = (data, space) => (path) =>
     path.endsWith('limits')
