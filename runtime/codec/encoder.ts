@@ -219,6 +219,9 @@ function whyTied(value: object): string {
 function areElements(values: unknown[], array: unknown[]): boolean {
   const { length } = array;
   if (values.length !== length) return false;
-  for (let index = 0; index < length; index++) if (!(index in array)) return false;
-  return length === 0 || Object.is(values[length - 1], array[length - 1]);
+  for (let index = 0; index < length; index++) {
+    const value = values[index];
+    if (!Object.is(value, array[index]) || (value === undefined && !(index in array))) return false;
+  }
+  return true;
 }

@@ -70,8 +70,14 @@ export default {
   },
 
   async 'a named property does not take the place of an index that is not enumerable'(call) {
-    for (const hidden of [0, 1, 2]) {
-      const array = Object.assign([1, 2, 3], { name: 'named' });
+    for (const [hidden, name] of [
+      [0, 'named'],
+      [1, 'named'],
+      [2, 'named'],
+      [0, 3],
+      [1, 3],
+    ]) {
+      const array = Object.assign([1, 2, 3], { name });
       await assertClones(call, Object.defineProperty(array, hidden, { enumerable: false }));
     }
   },
