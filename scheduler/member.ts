@@ -65,7 +65,8 @@ export class Member {
   /** Queues a task for any worker. */
   submit(task: TaskId): void {
     this.table.offer(task);
-    this.remind(task);
+    this.globalLane.push(task);
+    this.parking.announce();
   }
 
   submitWithPriority(task: TaskId, priority: 'high' | 'low'): void {
@@ -76,8 +77,7 @@ export class Member {
 
   /** Leaves a task that this thread holds to any worker, in the shared queue for its priority. */
   requeue(task: TaskId): void {
-    const priority = this.table.priority(task);
-    this.handOver(task, priority === 'high' ? this.highLane : priority === 'low' ? this.lowLane : this.globalLane);
+    this.handOver(task, this.laneFor(task));
     this.parking.announce();
   }
 
@@ -120,7 +120,7 @@ export class Member {
 
   /** The three reminders add a hint and change no state, so they are safe to repeat. */
   remind(task: TaskId): void {
-    this.globalLane.push(task);
+    this.laneFor(task).push(task);
     this.parking.announce();
   }
 
@@ -158,6 +158,11 @@ export class Member {
     this.takeInHand(task);
     this.table.offer(task);
     lane.push(task);
+  }
+
+  private laneFor(task: TaskId): LaneProducer {
+    const priority = this.table.priority(task);
+    return priority === 'high' ? this.highLane : priority === 'low' ? this.lowLane : this.globalLane;
   }
 
   protected laneTo(queue: Address): LaneProducer {

@@ -39,3 +39,16 @@ test("a record's next task does not inherit its priority", (t) => {
   host.pool.release(task);
   t.is(host.table.priority(host.pool.allocate()), 'normal');
 });
+
+test("a dead worker's last spawn keeps its priority", (t) => {
+  const rig = new Rig();
+  const [worker, other] = rig.workers;
+  const low = worker.pool.allocate();
+  worker.submitWithPriority(low, 'low');
+  rig.recover(worker);
+  const normal = rig.spawn(rig.host);
+  t.deepEqual(
+    drain(() => other.next()),
+    [normal, low],
+  );
+});
