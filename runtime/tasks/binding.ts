@@ -36,6 +36,11 @@ const standingLoans = new FinalizationRegistry<{ loans: WeakRef<Loans>; key: num
 const arrivals = new WeakMap<SharedArrayBuffer, Snapshot>();
 let snapshots = 0;
 
+/** The body of another binding counts too, since this thread may never have decoded it. */
+function leadsToPrimitive(buffer: SharedArrayBuffer): boolean {
+  return isPrimitive(buffer) || arrivals.get(buffer)?.hasPrimitive === true;
+}
+
 /** Arguments fixed by `bind`. Workers keep their copies for as long as the original lives. */
 export class Binding {
   readonly snapshot: Snapshot;
@@ -60,7 +65,7 @@ export class Binding {
       const attachments = structuredClone(message.attachments, { transfer: message.transfers as TransferListItem[] });
       const shared = [...message.shared];
       const id = `${threadId}.${snapshots++}`;
-      return new Binding({ id, body, shared, attachments, hasPrimitive: shared.some(isPrimitive) }, true);
+      return new Binding({ id, body, shared, attachments, hasPrimitive: shared.some(leadsToPrimitive) }, true);
     } finally {
       encoder.release();
     }

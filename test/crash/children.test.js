@@ -102,3 +102,9 @@ test('replacements take no more of the memory that is never freed', async (t) =>
   }
   t.is(used[3], used[1]);
 });
+
+test('a channel bound within a bound task is noticed, though the thread that binds it has never seen it', async (t) => {
+  const runtime = runtimeFor(t, 1);
+  t.true(await runtime.spawn(tasks.rebindsChannel, onBound));
+  t.false(await runtime.spawn(tasks.rebindsChannel, tasks.waitOnBound.bind([1, 2, 3])));
+});

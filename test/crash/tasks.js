@@ -153,3 +153,6 @@ export const waitOnBound = task(import.meta, async (channel, started, stopped) =
 });
 
 export const delegate = task(import.meta, (started, stopped, child) => spawn(child, started, stopped));
+
+/** Binds a task that this thread has received but never run, and says whether the result is known to hold a channel. */
+export const rebindsChannel = task(import.meta, (child) => delegate.bind(child).bindings[0].snapshot.hasPrimitive);
