@@ -31,8 +31,9 @@ export class Undertaker {
     const { arena, member, payloads, catalog } = this.spawner;
     const { memory, table } = member;
     const orphans = this.markOrphans(worker);
+    const wills = [...this.willsAmong(orphans), ...this.rewindWills(worker)];
     // Claimed in its name, these are queued along with the others that it never started.
-    for (const task of [...this.takeTokens(worker), ...this.willsAmong(orphans)]) table.claimWaiting(task, worker);
+    for (const task of [...this.takeTokens(worker), ...wills]) table.claimWaiting(task, worker);
     let isHeard = false;
     recover(member, worker, (task) => {
       const definition = catalog.definitionOf(task);
@@ -103,10 +104,21 @@ export class Undertaker {
 
   private willsAmong(orphans: readonly TaskId[]): TaskId[] {
     const { member, catalog } = this.spawner;
-    return orphans.filter((task) => {
-      const definition = member.table.phase(task) === Phase.Waiting ? catalog.definitionOf(task) : undefined;
-      return definition !== undefined && isWill(definition);
-    });
+    return orphans.filter((task) => member.table.phase(task) === Phase.Waiting && isWill(catalog.definitionOf(task)));
+  }
+
+  /** Has the wills that the worker was running wait again. One whose arguments are gone had got as far as its outcome. */
+  private rewindWills(worker: number): TaskId[] {
+    const { member, catalog, payloads } = this.spawner;
+    const wills: TaskId[] = [];
+    for (const task of member.table.all()) {
+      const state = member.table.inspect(task);
+      if (state.phase !== Phase.Running || state.worker !== worker || !isWill(catalog.definitionOf(task))) continue;
+      if (payloads.integersOf(task) === undefined) continue;
+      member.table.keepBack(task, Phase.Waiting);
+      wills.push(task);
+    }
+    return wills;
   }
 
   /** A strand is held by the spawner, and must not move on while the task that it was held for is running. */

@@ -1,4 +1,4 @@
-/** A task that a worker leaves waiting, and that the host starts if that worker dies. */
+/** A task that a worker leaves waiting, and that the host starts if that worker dies. It must be safe to repeat. */
 
 import { NULL } from '../../scheduler/memory.js';
 import { QueueFullError } from '../errors.js';
@@ -8,8 +8,8 @@ import { thisWorker } from '../this-worker.js';
 
 const WILL = 'will';
 
-export function isWill({ locator }: Definition): boolean {
-  return locator.adapter === WILL;
+export function isWill(definition: Definition | undefined): boolean {
+  return definition?.locator.adapter === WILL;
 }
 
 /**

@@ -14,3 +14,12 @@ export const blockThenExit = task(import.meta, (started, gate) => {
   blockUntil(gate, 1);
   process.exit(7);
 });
+
+/** Has this worker die just before it marks any server's ledger as closing. */
+export const dieAtLedgerClose = task(import.meta, () => {
+  const { store } = Atomics;
+  Atomics.store = (words, index, value) => {
+    if (index === 0 && value === 1 && new Error().stack.includes('Ledger.close')) process.exit(7);
+    return store(words, index, value);
+  };
+});

@@ -4,7 +4,7 @@ import { Log, note, noted } from '../http/mirror.js';
 import { arrive, counter, GIVE_UP_MS, until } from '../runtime/fixtures/rendezvous.js';
 import { echo, exit } from '../runtime/fixtures/tasks.js';
 import { runtimeFor } from '../runtime/helpers.js';
-import { blockThenExit, startServer } from './http-tasks.js';
+import { blockThenExit, dieAtLedgerClose, startServer } from './http-tasks.js';
 
 const CRASHED = { code: 'ERR_WORKER_CRASHED' };
 
@@ -46,6 +46,17 @@ test('its idle connections close even if no living worker has its app', async (t
   await runtime.onEachWorker(echo);
   await kill(1);
   await kill(0);
+  t.is(await idle.rest(), '');
+  t.deepEqual(await runtime.close(), { abandoned: [] });
+});
+
+test('its idle connections close even if the worker that is closing them dies too', async (t) => {
+  t.timeout(GIVE_UP_MS);
+  const runtime = runtimeFor(t, 2);
+  const idle = await dial(t, await runtime.spawn(startServer.using({ worker: 0 }), newLog()));
+  await idle.ask('/');
+  await runtime.onEachWorker(dieAtLedgerClose);
+  await t.throwsAsync(runtime.spawn(exit.using({ worker: 0 })), CRASHED);
   t.is(await idle.rest(), '');
   t.deepEqual(await runtime.close(), { abandoned: [] });
 });
