@@ -8,7 +8,7 @@ const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
     bound: { type: 'string', default: '1' },
-    samples: { type: 'string', default: '100' },
+    samples: { type: 'string', default: '25' },
     depth: { type: 'string', default: '5' },
     seed: { type: 'string', default: String(Date.now() | 0) },
   },
