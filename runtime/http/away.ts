@@ -18,10 +18,10 @@ export class Away {
     this.sweeper ??= setInterval(() => this.sweep(), SWEEP_MS).unref();
   }
 
-  /** The connection of a socket that has just been adopted, if it has been nowhere since it left this worker. */
-  take(handle: number): Connection | undefined {
+  /** The connection of a socket that has just been adopted, if this worker has had it lately. */
+  take(handle: number, birth: number): Connection | undefined {
     const connection = this.remove(handle);
-    if (connection?.parkedAs === handle - MAX_SOCKETS && !connection.destroyed) return connection;
+    if (connection?.birth === birth && !connection.destroyed) return connection;
     connection?.forget();
     return undefined;
   }

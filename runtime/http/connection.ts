@@ -52,6 +52,8 @@ export class Connection extends SocketStream {
 
   constructor(
     socket: Socket,
+    /** See `Ledger`. */
+    readonly birth: number,
     private readonly host: Host,
     server: Server,
   ) {

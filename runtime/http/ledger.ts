@@ -15,6 +15,8 @@ const enum Entry {
   Generation,
   Deadline,
   Waits,
+  /** The generation that the connection was accepted with, which tells it from others that have had its slot. */
+  Birth,
   Words,
 }
 
@@ -28,6 +30,10 @@ export const enum Waits {
 const REQUEST_TIMEOUT = Buffer.from('HTTP/1.1 408 Request Timeout\r\nConnection: close\r\n\r\n');
 /** Deadlines are 32-bit milliseconds, and wrap. */
 const MAX_WAIT_MS = 2 ** 30;
+
+function entryOf(handle: number): number {
+  return Header.Words + (handle % MAX_SOCKETS) * Entry.Words;
+}
 
 /** An idle connection that its client has reset has simply ended. */
 export function readIdle(socket: Socket): Buffer | null | undefined {
@@ -55,11 +61,20 @@ export class Ledger {
     this.words = new Int32Array(buffer);
   }
 
+  /** Call for each new connection. */
+  noteBirth(handle: number): void {
+    this.words[entryOf(handle) + Entry.Birth] = handle / MAX_SOCKETS;
+  }
+
+  birthOf(handle: number): number {
+    return this.words[entryOf(handle) + Entry.Birth];
+  }
+
   /** Returns false if the server is closing. Either this sees that, or `close` sees the entry. */
   enter(handle: number, waits: Waits, ms: number): boolean {
     const { words } = this;
     const slot = handle % MAX_SOCKETS;
-    const entry = Header.Words + slot * Entry.Words;
+    const entry = entryOf(slot);
     for (let extent = words[Header.Extent]; extent <= slot; extent = Atomics.load(words, Header.Extent)) {
       Atomics.compareExchange(words, Header.Extent, extent, slot + 1);
     }
@@ -102,7 +117,7 @@ export class Ledger {
   private sweep(visit: (handle: number, entry: number) => boolean): void {
     const { words } = this;
     for (let slot = Atomics.load(words, Header.Extent) - 1; slot >= 0; slot--) {
-      const entry = Header.Words + slot * Entry.Words;
+      const entry = entryOf(slot);
       const generation = Atomics.load(words, entry + Entry.Generation);
       if (generation !== 0 && visit((generation >>> 0) * MAX_SOCKETS + slot, entry)) {
         Atomics.compareExchange(words, entry + Entry.Generation, generation, 0);

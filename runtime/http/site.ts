@@ -58,6 +58,7 @@ export class Site implements Host {
   /** Takes a new connection. Until it has something to say, it need not belong to any worker. */
   open(socket: Socket): Promise<void> | undefined {
     const { server } = this;
+    this.setup.ledger.noteBirth(socket.endpoint.handle);
     const mayWait = this.allowsMoves && server.timeout === 0 && server.listenerCount('connection') === 1;
     if (!mayWait) return this.admit(undefined, socket, undefined);
     const chunk = readIdle(socket);
@@ -69,7 +70,8 @@ export class Site implements Host {
 
   /** Takes a connection that has become readable. */
   resume(socket: Socket): Promise<void> | undefined {
-    return this.admit(this.away.take(socket.endpoint.handle), socket, readIdle(socket));
+    const { handle } = socket.endpoint;
+    return this.admit(this.away.take(handle, this.setup.ledger.birthOf(handle)), socket, readIdle(socket));
   }
 
   onIdle(connection: Connection): void {
@@ -106,7 +108,8 @@ export class Site implements Host {
     chunk: Buffer | null | undefined,
   ): Promise<void> | undefined {
     if (known === undefined && (chunk === null || this.closing !== undefined)) return undefined;
-    const connection = known ?? new Connection(socket, this, this.server);
+    const connection =
+      known ?? new Connection(socket, this.setup.ledger.birthOf(socket.endpoint.handle), this, this.server);
     if (known === undefined && !connection.destroyed) this.connections.add(connection);
     if (this.arrivals.push(connection) === 1) setImmediate(this.settleArrivals);
     return connection.visit(socket, chunk);

@@ -21,6 +21,7 @@ export const plain = task(import.meta, function (log, settings) {
   const reply = (response) => response.end(`${this.workerId}`);
   const routes = {
     '/': reply,
+    '/port': (response) => response.end(`${response.req.socket.remotePort}`),
     '/block': (response) => reply(response, block.fn.call(this, log)),
     '/offload': (response) => spawn(block, log).then((id) => response.end(`${id}`)),
     '/wait'(response) {
