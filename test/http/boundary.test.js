@@ -1,10 +1,8 @@
 import { createServer } from 'node:http';
 import { setImmediate as turn } from 'node:timers/promises';
 import test from 'ava';
-import { Away } from '../../dist/runtime/http/away.js';
 import { Connection } from '../../dist/runtime/http/connection.js';
 import { connect, listen } from '../../dist/runtime/net/index.js';
-import { MAX_SOCKETS } from '../../dist/runtime/poller/addon.js';
 import { during } from '../poller/helpers.js';
 import { get } from './helpers.js';
 
@@ -25,7 +23,7 @@ test('a connection is free to move after each whole message, and at no other byt
     const [client, socket] = await Promise.all([connect(listener.address), listener.accept()]);
     let isIdle = false;
     const host = { onIdle: () => (isIdle = true), onClose() {} };
-    const connection = new Connection(socket, host, server);
+    const connection = new Connection(socket, 1, host, server);
     connection.visit(socket, bytes.subarray(0, cut));
     await turn();
     if (isIdle) idleAt.push(cut);
@@ -36,15 +34,4 @@ test('a connection is free to move after each whole message, and at no other byt
     idleAt,
     MESSAGES.map((_, index) => MESSAGES.slice(0, index + 1).join('').length),
   );
-});
-
-test("a connection's stream is never given to a later socket in the same slot", (t) => {
-  const away = new Away();
-  const handle = 7 * MAX_SOCKETS + 3;
-  const connection = { parkedAs: handle, forget: () => t.pass() };
-  t.plan(3);
-  away.add(connection);
-  t.is(away.take(handle + MAX_SOCKETS), connection);
-  away.add(connection);
-  t.is(away.take(handle + 2 * MAX_SOCKETS), undefined);
 });
