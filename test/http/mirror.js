@@ -66,6 +66,8 @@ function routes(log) {
     '/uneven'(_, response) {
       response.cork();
       for (const count of [1, 3, 200, 1, 2]) response.write(Buffer.concat(Array(count).fill(BLOCK)));
+      // Node 22 and 24 would otherwise send the last chunk first.
+      response.uncork();
       response.end();
     },
     async '/gated'(request, response) {
