@@ -28,7 +28,12 @@ const RESULTS_PER_BATCH = 64;
 
 function ignore(): void {}
 
-/** One thread's outstanding tasks, from `spawn` until their promises settle. */
+/**
+ * One thread's outstanding tasks, from `spawn` until their promises settle.
+ *
+ * `spawn` and `collect` are arrow functions for speed. V8 compiles a closure that has been made only once for its own
+ * `this`, so that the chains of fields which lead to shared memory fold into constants.
+ */
 export class Spawner {
   readonly arena: Arena;
   readonly courier: Courier;
@@ -80,7 +85,7 @@ export class Spawner {
     return this.member.pool.inUse === 0;
   }
 
-  spawn(task: unknown, args: unknown[]): Promise<unknown> {
+  readonly spawn = (task: unknown, args: unknown[]): Promise<unknown> => {
     if (!(task instanceof TaskHandle)) return Promise.reject(notATask(task));
     const { member } = this;
     const id = member.pool.allocate();
@@ -109,7 +114,7 @@ export class Spawner {
       errand.dispatch(promise);
     }
     return promise;
-  }
+  };
 
   /**
    * Fills a record that waits to be released, with no promise and outside any cancellation. Returns `NULL` unless the
@@ -148,7 +153,7 @@ export class Spawner {
   }
 
   /** Settles some of the tasks that have finished on other threads. Returns whether there were any. */
-  collect(): boolean {
+  readonly collect = (): boolean => {
     for (let count = 0; count < RESULTS_PER_BATCH; count++) {
       const id = this.member.nextResult();
       if (id === NULL) return count > 0;
@@ -158,7 +163,7 @@ export class Spawner {
       else this.tokens.onNotice(id);
     }
     return true;
-  }
+  };
 
   settleFromRecord(id: TaskId): void {
     let outcome: Outcome = this.member.memory.get(id + Body.Outcome);

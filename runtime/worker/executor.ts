@@ -137,7 +137,8 @@ export class Executor extends Pump {
     return this.scheduler.nextInTurn();
   }
 
-  private startFrom(first: TaskId): void {
+  /** An arrow function for speed; see `Spawner`. */
+  private readonly startFrom = (first: TaskId): void => {
     const { runner, scheduler, jobs } = this;
     this.startedAt = this.now;
     let task = first;
@@ -154,7 +155,7 @@ export class Executor extends Pump {
       task = scheduler.next();
       if (task === NULL) return;
     }
-  }
+  };
 
   private countSteal(task: TaskId): void {
     const count = this.scheduler.steals - this.steals;

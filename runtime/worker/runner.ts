@@ -61,7 +61,7 @@ function callInContext(
   return run?.needsFrame ? run.inFrame(body) : body();
 }
 
-/** Takes claimed tasks through to their outcomes. */
+/** Takes claimed tasks through to their outcomes. `start` and `resume` are arrow functions for speed; see `Spawner`. */
 export class Runner {
   /** Whether a task's function is being called, as opposed to resumed. */
   isStarting = false;
@@ -92,7 +92,7 @@ export class Runner {
   }
 
   /** Returns false if microtasks should run before the next task does, lest another thread be kept waiting. */
-  start(task: TaskId, job: Job): boolean {
+  readonly start = (task: TaskId, job: Job): boolean => {
     const { scheduler, spawner } = this;
     if (job.fn === undefined) {
       this.jobs.defer(task, job);
@@ -136,9 +136,9 @@ export class Runner {
     if (visit !== undefined) this.probe.end(visit);
     this.finish(task, job, run, outcome, result);
     return true;
-  }
+  };
 
-  resume(suspension: Suspension, outcome: Outcome, value: unknown): void {
+  readonly resume = (suspension: Suspension, outcome: Outcome, value: unknown): void => {
     const { task, job, run, visit } = suspension;
     if (visit !== undefined) this.probe.end(visit);
     suspension.task = NULL;
@@ -153,7 +153,7 @@ export class Runner {
     this.spawner.counters.add(Counter.Suspended, -1);
     this.pump.wake();
     this.finish(task, job, run, outcome, value);
-  }
+  };
 
   /** Call once microtasks have run. Returns whether any of the last tasks started is still waiting. */
   chargeNewcomers(now: number): boolean {
