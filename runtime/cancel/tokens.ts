@@ -3,6 +3,7 @@ import { type Address, NULL } from '../../scheduler/memory.js';
 import { Phase } from '../../scheduler/task-table.js';
 import { QueueFullError, TimeoutError } from '../errors.js';
 import { Cell, TIMED_OUT } from './cell.js';
+import { Directory } from './directory.js';
 import { Lifeline } from './lifeline.js';
 import type { Reasons } from './reasons.js';
 import { shallowly } from './shallow.js';
@@ -18,7 +19,7 @@ import { Token } from './token.js';
 export class Tokens {
   /** Cells, which take up task records without being tasks. */
   owned = 0;
-  private readonly byAddress = new Map<Address, Token>();
+  private readonly byAddress = new Directory();
   /** The token last made for each source, which the next spawn under the same sources shares. */
   private readonly bySource = new Map<Source, Token>();
 
@@ -101,7 +102,8 @@ export class Tokens {
     }
     for (const address of cells) {
       const cell = new Cell(memory, address);
-      const isStale = !this.byAddress.has(address) && table.phase(address) === Phase.Notice && cell.isHeldBy(thread);
+      const isStale =
+        this.byAddress.get(address) === undefined && table.phase(address) === Phase.Notice && cell.isHeldBy(thread);
       if (isStale) this.giveUp(cell);
     }
     for (const token of own) this.tidy(token);
@@ -109,7 +111,7 @@ export class Tokens {
 
   /** For when the runtime has stopped. The workers may still be reading the cells, which are left as they are. */
   abandon(): void {
-    const tokens = [...this.byAddress.values()];
+    const tokens = this.byAddress.all();
     for (const token of tokens) token.end();
     for (const token of tokens) this.detach(token);
   }
@@ -136,7 +138,7 @@ export class Tokens {
     token.isOwner = table.spawner(address) === thread;
     if (token.isOwner) this.owned++;
     else token.cell.watch(thread);
-    this.byAddress.set(address, token);
+    this.byAddress.add(token);
     return token;
   }
 
@@ -177,7 +179,7 @@ export class Tokens {
     const { cell } = token;
     if (token.isOwner && cell.isHeld(this.member.layout.workers)) return;
     token.end();
-    this.byAddress.delete(cell.address);
+    this.byAddress.delete(token);
     if (!token.isOwner) return;
     const { reason } = cell;
     cell.clear();
