@@ -39,6 +39,8 @@ export const enum Global {
   HelpUntil,
   /** Likewise while this is set: by a `Vigil`, until the attendant takes its next step. */
   AttendantIsStuck,
+  /** When a worker was last asked to keep a `Vigil`, or last went on with one. */
+  AlertedAt,
   /** Set for good when a spawned task is first seen to run long. */
   HasLongTasks,
   /** Set by the host while it has no tasks of its own and needs to hear about the workers'. */

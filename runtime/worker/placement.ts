@@ -42,7 +42,6 @@ export class Placement {
   wokeAt = 0;
   private readonly memory: Memory;
   private readonly drain: Drain;
-  private alertedAt = 0;
 
   constructor(
     private readonly arena: Arena,
@@ -92,6 +91,8 @@ export class Placement {
   takeOn(task: TaskId, { isReactive, reputation }: Job, now: number): boolean {
     if (isReactive && this.isAttendant) this.alert(now);
     if (isReactive || reputation.isQuick) return true;
+    // The last alert may have been this worker's to answer.
+    this.postponeAlert(now - ALERT_MS);
     const { scheduler } = this;
     if (scheduler.table.home(task) === scheduler.thread) {
       if (reputation.isLong) this.resign();
@@ -114,6 +115,11 @@ export class Placement {
     reputation.debit(ms);
     if (!isReactive && reputation.isLong) this.memory.set(this.arena.global(Global.HasLongTasks), 1);
     if (isReactive && ms > STALL_MS) this.callForHelp(now, LONG_HELP_MS);
+  }
+
+  /** Has the attendant wake nobody to begin a vigil until `ALERT_MS` after `from`. */
+  postponeAlert(from: number): void {
+    this.memory.set(this.arena.global(Global.AlertedAt), timeWord(from));
   }
 
   reportStuck(): void {
@@ -156,9 +162,9 @@ export class Placement {
 
   /** The attendant may get stuck in the task that it is about to start, and those behind it must not wait for that. */
   private alert(now: number): void {
-    const isDue = now - this.alertedAt >= ALERT_MS || this.isHelpWanted(now);
-    if (!isDue || this.scheduler.ready.length === 0) return;
-    this.alertedAt = now;
+    const sinceMs = (timeWord(now) - this.memory.get(this.arena.global(Global.AlertedAt))) >>> 0;
+    if ((sinceMs < ALERT_MS && !this.isHelpWanted(now)) || this.scheduler.ready.length === 0) return;
+    this.postponeAlert(now);
     this.scheduler.parking.announce();
   }
 

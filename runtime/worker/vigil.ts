@@ -54,9 +54,16 @@ export class Vigil {
     if (this.isAttendantStuck()) this.placement.reportStuck();
     const isNeeded = this.placement.wantsEvents(now);
     this.isKept = !isNeeded && this.quietLooks < QUIET_LOOKS;
+    if (this.isSureToLast) this.placement.postponeAlert(now);
     if (this.isKept) this.timer?.refresh();
     else this.lookout.onEnd(isNeeded);
   };
+
+  /** A worker that is awake, or has callbacks to come, may be held up without notice. */
+  private get isSureToLast(): boolean {
+    const { parking, thread } = this.scheduler;
+    return this.isKept && this.quietLooks === 0 && parking.statusOf(thread) === Status.Asleep;
+  }
 
   private isAttendantStuck(): boolean {
     const { scheduler, wasWaiting } = this;

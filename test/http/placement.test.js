@@ -93,6 +93,27 @@ test('an attendant that loses its role as it parks does not sleep through the ta
   t.is(spare.scheduler.parking.statusOf(1), Status.Active);
 });
 
+test('the attendant wakes nobody while a vigil is kept, until its keeper starts a task that may be long', (t) => {
+  const arena = new Arena(2);
+  const [keeper, sleeper, attendant] = times(3, (worker) => {
+    const scheduler = new Scheduler(arena.memory, arena.layout, worker);
+    return { scheduler, placement: new Placement(arena, scheduler, { charges: 0 }, { isOpen: true }) };
+  });
+  const task = attendant.scheduler.pool.allocate();
+  attendant.placement.review(0);
+  attendant.scheduler.submitReady(task);
+  sleeper.scheduler.parking.park(Status.Asleep);
+  const statusAfterRequest = () => {
+    attendant.placement.takeOn(task, { isReactive: true }, 0);
+    return sleeper.scheduler.parking.statusOf(1);
+  };
+
+  keeper.placement.postponeAlert(0);
+  t.is(statusAfterRequest(), Status.Asleep);
+  t.true(keeper.placement.takeOn(keeper.scheduler.pool.allocate(), { reputation: {} }, 0));
+  t.is(statusAfterRequest(), Status.Searching);
+});
+
 test('a worker stops draining even if its charges go on growing and it is never idle', async (t) => {
   const runner = { charges: 1 };
   const stages = [];
