@@ -7,7 +7,7 @@ import { AsyncResource } from 'node:async_hooks';
 import type { Backend } from '../backend.js';
 import { RuntimeClosedError, WorkerCrashedError } from '../errors.js';
 import type { Address } from '../net/address.js';
-import { dispatch } from '../net/serving.js';
+import { dispatch } from '../net/dispatch.js';
 import type { Socket } from '../net/socket.js';
 import { currentBackend } from '../spawn.js';
 import { boundValues } from '../tasks/binding.js';

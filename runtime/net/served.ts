@@ -9,6 +9,7 @@ const servedForms = new WeakMap<TaskHandle, TaskHandle>();
 
 /** The same task, taking `servedArguments`. */
 export function served(task: TaskHandle): TaskHandle {
+  if (task.definition.locator.adapter === SERVED) return task;
   let form = servedForms.get(task);
   if (form === undefined) {
     form = task.adaptedBy(SERVED);

@@ -11,12 +11,12 @@ import { notATask, TaskHandle } from '../tasks/task-handle.js';
 import { type Checks, checkBoolean, checkNumber, checkOptions, wrongType } from '../validate.js';
 import type { Address } from './address.js';
 import { type Bytes, delimiterBytes, toBytes } from './bytes.js';
+import { dispatch } from './dispatch.js';
 import { Endpoint, State } from './endpoint.js';
 import { Chunks, Inbox } from './inbox.js';
 import { DONE } from './operation.js';
 import { applyOptions, checkPositive, SOCKET, type SocketOptions } from './options.js';
 import { Resource } from './resource.js';
-import { dispatch } from './serving.js';
 import { toStream } from './stream.js';
 import { Write } from './write.js';
 

@@ -92,6 +92,8 @@ export class Executor extends Pump {
 
   /** See `Spawner.hold`. The caller does not wait for the task. */
   hold(task: TaskHandle, args: unknown[], observer: Observer): TaskId {
+    // The caller falls back on `spawn`, which says why it is refused.
+    if (!this.runner.isStarting && this.modules.isImportCalling) return NULL;
     this.wake();
     if (!this.activity.raised) this.activity.toggle();
     return this.spawner.hold(task, args, observer);

@@ -109,6 +109,11 @@ export function serving(test, poller) {
     });
   }
 
+  test('a module that serves as a worker imports it is refused', async (t) => {
+    const refusal = runtimeFor(t, 1, { poller }).spawn(tasksIn('serves-on-import.js').default);
+    t.is(await refusal, 'ERR_SPAWN_DURING_IMPORT');
+  });
+
   test('a connection whose task cannot be loaded is reported and closed', async (t) => {
     const { failure, dial } = await served(t, tasksIn('throws-on-import.js').default, { poller, workers: 1 });
     const client = await dial();
