@@ -12,6 +12,10 @@ export const BUILD = 'pilfer:%DIGEST%';
 /** The file that holds this code. A bundler that writes CommonJS leaves `import.meta` empty. */
 export const CODE_URL = import.meta.url ?? pathToFileURL(__filename).href;
 
+const CORE = 'dist/package/pilfer.js';
+
+export const IS_BUNDLED = !CODE_URL.endsWith(`/${CORE}`);
+
 let root: string | undefined;
 
 /** The path of a file in the installed package, for what no bundle can hold. */
@@ -28,7 +32,7 @@ function findPackage(): string {
     throw notInstalled('none is installed');
   }
   const isInside = CODE_URL.startsWith(pathToFileURL(join(folder, 'dist/')).href);
-  if (isInside || readFileSync(join(folder, 'dist/package/pilfer.js')).includes(BUILD)) return folder;
+  if (isInside || readFileSync(join(folder, CORE)).includes(BUILD)) return folder;
   throw notInstalled('another version is installed');
 }
 
@@ -42,7 +46,14 @@ export function requireDependency<Module>(name: string): Module {
   return createRequire(installed('package.json'))(name);
 }
 
-/** Keeps what only networking needs out of every thread's start. */
+/** Keeps what few programs need out of every thread's start. */
 export function requireLater<Module>(name: string): Module {
   return createRequire(CODE_URL)(name);
+}
+
+let v8Module: typeof import('node:v8') | undefined;
+
+export function v8(): typeof import('node:v8') {
+  v8Module ??= requireLater<typeof import('node:v8')>('node:v8');
+  return v8Module;
 }

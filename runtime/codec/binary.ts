@@ -1,7 +1,7 @@
 /** Encodes the objects whose content is bytes: copied, moved or shared. */
 
 import { types } from 'node:util';
-import { serialize } from 'node:v8';
+import { v8 } from '../copy.js';
 import { allocateBytes, LARGE_BYTES, Tag } from './format.js';
 import { className, VIEW_CLASSES } from './kinds.js';
 import type { Message } from './message.js';
@@ -52,7 +52,7 @@ export function encodeBuffer(message: Message, buffer: ArrayBuffer, moves: Moves
 }
 
 export function encodeLeaf(message: Message, leaf: object): void {
-  const bytes = serialize(leaf);
+  const bytes = v8().serialize(leaf);
   message.head(Tag.Serialized, bytes.length);
   message.bytes(bytes);
 }

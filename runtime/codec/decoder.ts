@@ -1,4 +1,4 @@
-import { deserialize } from 'node:v8';
+import { v8 } from '../copy.js';
 import { blankError, restoreField } from './error-fields.js';
 import { type Block, type Cargo, FROM_ELSEWHERE, Head, NO_CARGO, Tag } from './format.js';
 import { reviveHandle } from './handles.js';
@@ -130,7 +130,7 @@ class Decoder extends Reader {
         return VIEW_CLASSES[count] === 'Buffer' ? bytes : makeView(count, bytes.buffer, 0, bytes.length);
       }
       case Tag.Serialized:
-        return deserialize(this.bytes(count));
+        return v8().deserialize(this.bytes(count));
       case Tag.SharedBuffer:
         return this.cargo.shared[count];
       case Tag.Attachment:

@@ -1,8 +1,8 @@
 /** Decides when a thread has too many unsettled spawns. Asked only when it needs more records than it has ever had. */
 
-import { getHeapStatistics } from 'node:v8';
 import { TaskRecord } from '../../scheduler/layout.js';
 import type { Member } from '../../scheduler/member.js';
+import { v8 } from '../copy.js';
 import { QueueFullError } from '../errors.js';
 import { type Cap, memoryCaps } from '../memory-cap.js';
 import type { Definition } from '../tasks/definition.js';
@@ -48,7 +48,7 @@ export class Room {
     const left = layout.records.words / TaskRecord.Words - taken;
     if (owned >= left * OWNED_PER_LEFT) return "that is its share of the runtime's";
     if (this.isNearCap(taken)) return 'the process is near its memory limit';
-    const { heap_size_limit: limit, used_heap_size: used } = getHeapStatistics();
+    const { heap_size_limit: limit, used_heap_size: used } = v8().getHeapStatistics();
     return owned * BYTES_PER_TASK > limit && used > limit * FULL_HEAP ? 'its JavaScript heap is nearly full' : '';
   }
 

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import { isAbsolute } from 'node:path';
-import { CODE_URL } from '../copy.js';
+import { CODE_URL, IS_BUNDLED } from '../copy.js';
 import { coded } from '../errors.js';
 import { checkFunction } from '../validate.js';
 import { toPath } from './call-sites.js';
@@ -59,7 +59,7 @@ export function checkNotBareEntry(definition: Definition): void {
  * @internal
  */
 export function checkNotBareBundle(): void {
-  if (!isBareEntry(CODE_URL)) return;
+  if (!IS_BUNDLED || !isBareEntry(CODE_URL)) return;
   throw coded(
     Error,
     'ERR_ENTRY_WITHOUT_MAIN',

@@ -6,7 +6,7 @@ import { Runtime, tasksFrom } from 'pilfer';
 import { connect, listen } from 'pilfer/net';
 import { counter, until } from '../runtime/fixtures/rendezvous.js';
 import * as tasks from '../runtime/fixtures/tasks.js';
-import { printed, program, runtimeFor } from '../runtime/helpers.js';
+import { fixture, node, printed, program, runtimeFor } from '../runtime/helpers.js';
 import { eventually, named, readTrace, startsOf, tracePath } from './helpers.js';
 import { computeLater, parent, reply, sleeper } from './tasks.js';
 
@@ -165,17 +165,20 @@ test('two runtimes cannot write one file at once', async (t) => {
 
 test('a full disk stops the trace, leaves it whole and spares the program', async (t) => {
   const path = tracePath(t);
-  const result = await program(async (trace) => {
+  const body = async (trace, url) => {
     const { default: fs } = await import('node:fs');
     const { writeSync } = fs;
     fs.writeSync = (descriptor, bytes, offset, length, position) => {
       if (position >= 10_000) throw new Error('ENOSPC');
       return writeSync(descriptor, bytes, offset, Math.min(length, 10_000 - position), position);
     };
-    (await import('node:module')).syncBuiltinESMExports();
+    // Only now, since Pilfer keeps the functions that it finds as it loads.
+    const { configure, spawn } = await import('pilfer');
     configure({ trace, workers: 1 });
-    console.log(await spawn(tasks.fib, 15));
-  }, path);
+    console.log(await spawn((await import(url)).fib, 15));
+  };
+  const source = `await (${body})(...${JSON.stringify([path, fixture('tasks.js')])})`;
+  const result = await node('--input-type=module', '--eval', source);
   t.deepEqual(result, { ...printed(610), stderr: `Pilfer has stopped writing its trace to ${path}: ENOSPC\n` });
   t.true(readTrace(path).tracks.includes('host'));
 });
