@@ -128,5 +128,7 @@ export function portable(settings: Settings): Partial<Settings> | undefined {
   if (settings.sources.length > 0)
     throw new Refusal("a task's signal belongs to this thread; cancel its spawner instead");
   const { timeout, priority, key, strand, isShielded, wrappers } = settings;
-  return { timeout, priority, key, strand, isShielded, wrappers };
+  // A task that was only given a runtime arrives plain, which spares its spawns the slow path.
+  const isSet = (timeout ?? priority ?? key ?? strand) !== undefined || isShielded || wrappers.length > 0;
+  return isSet ? { timeout, priority, key, strand, isShielded, wrappers } : undefined;
 }
