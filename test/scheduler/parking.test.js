@@ -145,3 +145,21 @@ test('dozers are woken only until one of them has answered', (t) => {
     t.is(woken, expected);
   }
 });
+
+test('ending lurks wakes a lurker, and leaves a sleeper asleep', (t) => {
+  t.plan(3);
+  const rig = new Rig({ workers: 2 });
+  const [lurker, sleeper] = rig.workers;
+  const { waiters } = rig.host.memory;
+  rig.runUntilQuiet();
+  lurker.parking.unpark();
+  lurker.parking.startSearching();
+  lurker.memory.wait = (address) => {
+    waiters.add(address);
+    rig.host.parking.endLurks();
+    t.false(waiters.has(address));
+  };
+  lurker.parking.lurk(Infinity);
+  t.is(lurker.parking.statusOf(lurker.thread), Status.Searching);
+  t.is(sleeper.parking.statusOf(sleeper.thread), Status.Asleep);
+});
