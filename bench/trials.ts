@@ -4,6 +4,8 @@ import { verify } from './workload.js';
 
 /** Each worker compiles for itself, which takes about this long. */
 const WARM_UP_MS = 1000;
+/** On a slow machine, one run can fill that time while the compiler is far from done. */
+export const WARM_UP_RUNS = 3;
 export const TIMED_MS = 300;
 
 export interface Problem {
@@ -31,20 +33,18 @@ export function timing(solve: () => number | Promise<number>): Trial {
   };
 }
 
-/** At least once. */
-async function repeat(trial: Trial, ms: number): Promise<Solution[]> {
+async function repeat(trial: Trial, leastRuns: number, ms: number): Promise<Solution[]> {
   const solutions: Solution[] = [];
   const end = performance.now() + ms;
-  do solutions.push(await trial());
-  while (performance.now() < end);
+  while (solutions.length < leastRuns || performance.now() < end) solutions.push(await trial());
   return solutions;
 }
 
 /** Warms up, and returns the function that makes the timed trials. */
 export async function warmUp({ size, warmUpSize = size }: Problem, prepare: (size: number) => Trial | Promise<Trial>) {
   const trial = await prepare(size);
-  await repeat(warmUpSize === size ? trial : await prepare(warmUpSize), WARM_UP_MS);
-  return () => repeat(trial, TIMED_MS);
+  await repeat(warmUpSize === size ? trial : await prepare(warmUpSize), WARM_UP_RUNS, WARM_UP_MS);
+  return () => repeat(trial, 1, TIMED_MS);
 }
 
 /** Throws unless every answer is right. */

@@ -3,7 +3,7 @@ import { cpSync, existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { WORKERS } from '../settings.js';
-import { medianMs, type Problem, TIMED_MS } from '../trials.js';
+import { medianMs, type Problem, TIMED_MS, WARM_UP_RUNS } from '../trials.js';
 import type { Outcome, Workload } from '../workload.js';
 
 const ROOT = fileURLToPath(new URL('../../..', import.meta.url));
@@ -53,7 +53,7 @@ export function onNative(problem: Problem): Workload['contenders'] {
       if ((error as NodeJS.ErrnoException).code === 'ENOENT') return { skipped: `${toolchain.command} is not on PATH` };
       throw error;
     }
-    const args = [name, WORKERS, warmUpSize, WARM_UP_MS, size, TIMED_MS].map(String);
+    const args = [name, WORKERS, warmUpSize, WARM_UP_RUNS, WARM_UP_MS, size, TIMED_MS].map(String);
     const lines = execFileSync(join(cwd, toolchain.program), args, { encoding: 'utf8' }).split('\n').slice(0, -1);
     const kilobytes = Number(lines.pop());
     const trials = lines.map((line) => line.split(' ').map(Number)).map(([answer, ms]) => ({ answer, ms }));

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import test from 'ava';
-import { medianMs } from '../../dist/bench/trials.js';
+import { medianMs, warmUp } from '../../dist/bench/trials.js';
 import { N } from '../../dist/bench/workloads/matmul-size.js';
 import { matrices, multiply } from '../../dist/bench/workloads/matmul-tasks.js';
 import { computeTree } from '../../dist/bench/workloads/task-size-tasks.js';
@@ -57,6 +57,14 @@ test('the other programs run as many tasks as they say', async (t) => {
   t.deepEqual(await spawnsAndAnswer(link, 10, 0), [11, 10]);
   t.deepEqual(await spawnsAndAnswer(yielder), [1, 1000]);
   t.deepEqual(await spawnsAndAnswer(computeTree, 100, 0, 0), [100, 100]);
+});
+
+test.serial('a program that outlasts the warm-up time is still warmed up three times', async (t) => {
+  let runs = 0;
+  performance.now = () => runs * 60_000;
+  t.teardown(() => delete performance.now);
+  const measure = await warmUp({ size: 1 }, () => async () => ({ answer: ++runs, ms: 60_000 }));
+  t.deepEqual(await measure(), [{ answer: 4, ms: 60_000 }]);
 });
 
 test('one wrong answer among the trials fails the sample', (t) => {

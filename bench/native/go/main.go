@@ -1,4 +1,4 @@
-// Usage: bench-go <workload> <threads> <warm-up size> <warm-up ms> <size> <ms>
+// Usage: bench-go <workload> <threads> <warm-up size> <warm-up runs> <warm-up ms> <size> <ms>
 package main
 
 import (
@@ -59,10 +59,10 @@ func prepare(workload string, size int) trial {
 	}
 }
 
-func repeat(run trial, ms int) []solution {
+func repeat(run trial, leastRuns, ms int) []solution {
 	end := time.Now().Add(time.Duration(ms) * time.Millisecond)
-	solutions := []solution{run()}
-	for time.Now().Before(end) {
+	var solutions []solution
+	for len(solutions) < leastRuns || time.Now().Before(end) {
 		solutions = append(solutions, run())
 	}
 	return solutions
@@ -87,8 +87,8 @@ func number(at int) int {
 func main() {
 	workload := os.Args[1]
 	runtime.GOMAXPROCS(number(2))
-	repeat(prepare(workload, number(3)), number(4))
-	for _, result := range repeat(prepare(workload, number(5)), number(6)) {
+	repeat(prepare(workload, number(3)), number(4), number(5))
+	for _, result := range repeat(prepare(workload, number(6)), 1, number(7)) {
 		fmt.Println(result.answer, result.elapsed.Seconds()*1000)
 	}
 	fmt.Println(peakKilobytes())

@@ -1,4 +1,4 @@
-//! Usage: bench-tokio <workload> <threads> <warm-up size> <warm-up ms> <size> <ms>
+//! Usage: bench-tokio <workload> <threads> <warm-up size> <warm-up runs> <warm-up ms> <size> <ms>
 
 mod matmul;
 mod messages;
@@ -36,14 +36,20 @@ async fn solve(workload: &str, size: u64) -> u64 {
     root.await.unwrap()
 }
 
-fn repeat(runtime: &Runtime, workload: &str, size: u64, ms: u64) -> Vec<(u64, Duration)> {
+fn repeat(
+    runtime: &Runtime,
+    workload: &str,
+    size: u64,
+    least_runs: usize,
+    ms: u64,
+) -> Vec<(u64, Duration)> {
     let mut trial: Trial = match workload {
         "matmul" => matmul::prepare(runtime, size as usize),
         _ => Box::new(|| timed(runtime, solve(workload, size))),
     };
     let end = Instant::now() + Duration::from_millis(ms);
-    let mut solutions = vec![trial()];
-    while Instant::now() < end {
+    let mut solutions = Vec::new();
+    while solutions.len() < least_runs || Instant::now() < end {
         solutions.push(trial());
     }
     solutions
@@ -62,8 +68,8 @@ fn main() {
         .worker_threads(number(2) as usize)
         .build()
         .unwrap();
-    repeat(&runtime, &args[1], number(3), number(4));
-    for (answer, elapsed) in repeat(&runtime, &args[1], number(5), number(6)) {
+    repeat(&runtime, &args[1], number(3), number(4) as usize, number(5));
+    for (answer, elapsed) in repeat(&runtime, &args[1], number(6), 1, number(7)) {
         println!("{answer} {}", elapsed.as_secs_f64() * 1000.0);
     }
     println!("{}", peak_kilobytes().unwrap_or_default());
