@@ -2,21 +2,23 @@
  * Decides when a connection may leave its worker.
  *
  * Node has no public way to say that its parser is between messages: `request.complete` is also true when the first
- * bytes of the next request came in the same packet. So this counts the messages that the parser begins and the
- * responses that it is given, through two hooks that are private. Should a version of Node stop calling either, the
- * counts never agree, and the connection just stays where it is.
+ * bytes of the next request came in the same packet. So this asks the parser, through two methods that are private.
+ *
+ * It must not count messages with the parser's `kOnMessageBegin` hook. Node goes on parsing after a failure there, and
+ * then aborts the process, so a worker that was terminated in the hook would take every other with it.
  */
 
-import type { Buffer } from 'node:buffer';
+import { Buffer } from 'node:buffer';
 import { type IncomingMessage, Server as PlainServer, type Server, type ServerResponse } from 'node:http';
 import type { Socket } from '../net/socket.js';
 import { addon } from '../poller/addon.js';
 import { SocketStream } from './socket-stream.js';
 
 interface Parser {
-  readonly constructor: { readonly kOnMessageBegin?: number };
-  readonly socket: unknown;
-  [hook: number]: unknown;
+  /** Returns how many bytes it took, or the error that has stopped it. */
+  execute(bytes: Buffer): number | Error;
+  /** Returns an error if the stream may not end here. Outside a body, it changes nothing. */
+  finish(): Error | undefined;
 }
 
 export interface Host {
@@ -26,10 +28,11 @@ export interface Host {
 }
 
 const { nextTick } = process;
+/** A view of some memory, since the parser takes a null pointer for the end of the stream. */
+const NO_BYTES = Buffer.from(new ArrayBuffer(1), 0, 0);
 
-/** Parsers are pooled, so this one may be somebody else's by now. */
-function onMessageBegin(this: Parser): void {
-  if (this.socket instanceof Connection) this.socket.begun++;
+function isBetweenMessages(parser: Parser): boolean {
+  return parser.execute(NO_BYTES) === 0 && parser.finish() === undefined;
 }
 
 function check(connection: Connection): void {
@@ -38,7 +41,6 @@ function check(connection: Connection): void {
 
 /** One worker's view of an HTTP connection. It can wait for its socket to return from the poller. */
 export class Connection extends SocketStream {
-  begun = 0;
   /** The handle under which the socket was left in the poller, while it is away. */
   parkedAs = -1;
   /** Set by `Away`. */
@@ -46,6 +48,8 @@ export class Connection extends SocketStream {
   /** Set by `node:http`, and cleared by it at an upgrade. */
   parser: Parser | null = null;
   private answered = 0;
+  /** After a request that offers an upgrade, taken or not, the parser reports no errors until it has another. */
+  private isParserMute = false;
   private response: ServerResponse | null = null;
   private lastRequest: IncomingMessage | undefined = undefined;
   private endTask: (() => void) | undefined = undefined;
@@ -59,8 +63,6 @@ export class Connection extends SocketStream {
   ) {
     super(socket, !(server instanceof PlainServer));
     server.emit('connection', this);
-    const hook = this.parser?.constructor.kOnMessageBegin;
-    if (this.parser !== null && hook !== undefined) this.parser[hook] = onMessageBegin;
   }
 
   /** `node:http` keeps the response that is being written here. */
@@ -75,6 +77,7 @@ export class Connection extends SocketStream {
     } else {
       this.answered++;
       this.lastRequest = response.req;
+      this.isParserMute = response.req.headers.upgrade !== undefined;
     }
   }
 
@@ -102,13 +105,14 @@ export class Connection extends SocketStream {
       this.socket !== undefined &&
       this.response === null &&
       this.parser !== null &&
-      this.begun === this.answered &&
-      this.begun > 0 &&
+      this.answered > 0 &&
       this.lastRequest?.complete !== false &&
       this.readableFlowing === true &&
       this.readableLength + this.writableLength === 0 &&
       this.readable &&
-      this.writable;
+      this.writable &&
+      !this.isParserMute &&
+      isBetweenMessages(this.parser);
     if (isIdle) this.host.onIdle(this);
   }
 

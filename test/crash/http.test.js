@@ -1,10 +1,14 @@
+import { setTimeout } from 'node:timers/promises';
 import test from 'ava';
+import { sharedArray } from 'pilfer';
+import { serve } from 'pilfer/http';
 import { dial, get, newLog } from '../http/helpers.js';
 import { Log, note, noted } from '../http/mirror.js';
 import { arrive, counter, GIVE_UP_MS, until } from '../runtime/fixtures/rendezvous.js';
 import { echo, exit } from '../runtime/fixtures/tasks.js';
 import { runtimeFor } from '../runtime/helpers.js';
-import { blockThenExit, dieAtLedgerClose, startServer } from './http-tasks.js';
+import { terminate } from '../soak/killer.js';
+import { blockThenExit, dieAtLedgerClose, parsesAtLength, startServer } from './http-tasks.js';
 
 const CRASHED = { code: 'ERR_WORKER_CRASHED' };
 
@@ -68,4 +72,17 @@ test("a task's server outlasts another worker, and closes with the runtime", asy
   await client.ask('/');
   t.deepEqual(await runtime.close(), { abandoned: [] });
   t.is(await client.rest(), '');
+});
+
+test('the process and the server outlast a worker that is terminated as it begins to parse a request', async (t) => {
+  const [runtime, parsing] = [runtimeFor(t, 1), sharedArray(Int32Array, 2)];
+  const { address } = await serve(parsesAtLength.bind(parsing).with({ runtime }), { port: 0, onError() {} });
+  const doomed = await dial(t, address.port);
+  doomed.socket.write(get('/parse'));
+  await until(parsing, 1);
+  // Any moment must do, but one inside the parser is what this is for.
+  await setTimeout(10);
+  await terminate(parsing[1]);
+  t.is(await doomed.rest(), '');
+  t.is(await (await dial(t, address.port)).ask('/'), 0);
 });

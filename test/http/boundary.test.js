@@ -13,25 +13,48 @@ const MESSAGES = [
   get('/'),
 ];
 
+/** Whether a new connection is free to move after each of `chunks`. */
+async function idleAfter(listener, server, chunks) {
+  const [client, socket] = await Promise.all([connect(listener.address), listener.accept()]);
+  let isIdle;
+  const connection = new Connection(socket, 1, { onIdle: () => (isIdle = true), onClose() {} }, server);
+  const verdicts = [];
+  for (const chunk of chunks) {
+    isIdle = false;
+    connection.visit(socket, Buffer.from(chunk));
+    await turn();
+    verdicts.push(isIdle);
+  }
+  connection.destroy();
+  client.close();
+  return verdicts;
+}
+
+/** It replies at once, so that only the parser knows that a body is still to come. */
+const hasty = () => createServer((_, response) => response.end());
+
 test('a connection is free to move after each whole message, and at no other byte', async (t) => {
-  const listener = await during(t, listen({ port: 0 }));
-  // It replies at once, so that only the parser knows that a body is still to come.
-  const server = createServer((_, response) => response.end());
+  const [listener, server] = [await during(t, listen({ port: 0 })), hasty()];
   const bytes = Buffer.from(MESSAGES.join(''));
   const idleAt = [];
   for (let cut = 1; cut <= bytes.length; cut++) {
-    const [client, socket] = await Promise.all([connect(listener.address), listener.accept()]);
-    let isIdle = false;
-    const host = { onIdle: () => (isIdle = true), onClose() {} };
-    const connection = new Connection(socket, 1, host, server);
-    connection.visit(socket, bytes.subarray(0, cut));
-    await turn();
+    const [isIdle] = await idleAfter(listener, server, [bytes.subarray(0, cut)]);
     if (isIdle) idleAt.push(cut);
-    connection.destroy();
-    client.close();
   }
   t.deepEqual(
     idleAt,
     MESSAGES.map((_, index) => MESSAGES.slice(0, index + 1).join('').length),
   );
+});
+
+test('after an offer to upgrade that was declined, it stays until another request is whole', async (t) => {
+  const offer = get('/', 'Connection: upgrade\r\nUpgrade: h2c\r\n');
+  const chunks = [offer, 'GE', get('/').slice(2), '\r\n'];
+  t.deepEqual(await idleAfter(await during(t, listen({ port: 0 })), hasty(), chunks), [false, false, true, true]);
+});
+
+test('after a parse error, it stays for the listener that will answer it', async (t) => {
+  const server = hasty().on('clientError', () => {});
+  const chunks = [get('/'), get('/ /'), get('/')];
+  t.deepEqual(await idleAfter(await during(t, listen({ port: 0 })), server, chunks), [true, false, false]);
 });

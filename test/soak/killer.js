@@ -9,9 +9,11 @@ process.on('worker', (worker) => {
   );
 });
 
+export const terminate = (threadId) => threads.get(threadId)?.terminate();
+
 /** Terminates one of a runtime's workers, wherever it has got to. It waits for one that has loaded the tasks. */
 export async function terminateOne(runtime, random, delay) {
   const id = await runtime.spawn(whichThread.with({ key: random.below(1e6), signal: null }));
   await delay();
-  await threads.get(id)?.terminate();
+  await terminate(id);
 }

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { setTimeout } from 'node:timers/promises';
 import { Mutex, Runtime, Semaphore, Strand, sharedArray } from 'pilfer';
+import { serve } from 'pilfer/http';
 import { listen } from 'pilfer/net';
 import { times } from '../runtime/helpers.js';
 import { orHang } from './gauges.js';
@@ -25,9 +26,11 @@ export class Mix {
     const listener = await listen({ port: 0 });
     const onError = (error) => CASUALTIES.includes(error.code) || mix.#failures.push(error);
     listener.serve(tasks.echoLine.with({ runtime }), { onError });
+    const server = await serve(tasks.echoBody.with({ runtime }), { port: 0, onError });
     const guarded = (primitive) => ({ primitive, turn: sharedArray(Int32Array, 1) });
     const locks = [guarded(new Mutex()), guarded(new Semaphore(1))];
-    mix.world = { runtime, listener, locks, strand: guarded(new Strand()), disturb: (act) => mix.#disturb(act) };
+    const strand = guarded(new Strand());
+    mix.world = { runtime, listener, server, locks, strand, disturb: (act) => mix.#disturb(act) };
     await runtime.onEachWorker(tasks.whichThread);
     return mix;
   }

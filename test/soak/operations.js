@@ -1,6 +1,9 @@
 /** Each makes its choices with `random`, uses the runtime in one way, and throws unless the result is right. */
 
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { Agent, request } from 'node:http';
+import { buffer } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
 import { Channel, Runtime, scope, sharedArray, spawnBlocking, stream, transfer } from 'pilfer';
 import { connect } from 'pilfer/net';
@@ -103,6 +106,24 @@ async function sockets({ runtime, listener }, random) {
   }
 }
 
+async function requests({ server }, random) {
+  const agent = new Agent({ keepAlive: true });
+  try {
+    for (let left = 1 + random.below(4); left > 0; left--) {
+      const body = Buffer.alloc(random.size(17), random.below(256));
+      const sent = request({ ...server.address, agent, method: 'POST' }).end(body);
+      // A connection that breaks after the headers fails the response too.
+      const [response] = await once(
+        sent.on('error', () => {}),
+        'response',
+      );
+      assert.deepEqual(await buffer(response), body);
+    }
+  } finally {
+    agent.destroy();
+  }
+}
+
 async function blocking({ runtime }, random) {
   const value = random.below(1000);
   assert.equal(await spawnBlocking(tasks.echo.with({ runtime }), value), value);
@@ -120,6 +141,6 @@ async function close(world, random) {
   for (const { reason } of await settled) if (reason && reason.code !== 'ERR_RUNTIME_CLOSED') throw reason;
 }
 
-const COMMON = [nestedSpawns, payload, abort, channels, locks, strands, sockets];
+const COMMON = [nestedSpawns, payload, abort, channels, locks, strands, sockets, requests];
 /** Those that start a thread are rare, or there would be time for little else. */
 export const OPERATIONS = [...times(60, () => COMMON).flat(), blocking, close];

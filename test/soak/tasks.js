@@ -72,6 +72,8 @@ export const echoLine = task(import.meta, async (socket) => {
   socket.handOff(echoLine);
 });
 
+export const echoBody = task(import.meta, () => (request, response) => request.pipe(response));
+
 export const ask = task(import.meta, async (socket, line) => {
   await socket.write(line);
   return [await socket.readUntil('\n'), socket];
