@@ -90,9 +90,10 @@ export class Payloads {
   /** Leaves a whole number in the record of the task that is starting. A failure keeps it, as an error never fits there. */
   mark(value: number): void {
     const at = this.lastRead + Body.Inline;
-    this.memory.set(at, MARK);
     this.memory.set(at + 1, value);
     this.memory.set(at + 2, value / 2 ** 32);
+    // Last, or a death in between would have the task's arguments taken for the number.
+    this.memory.set(at, MARK);
   }
 
   markOn(task: TaskId): number | undefined {

@@ -78,6 +78,20 @@ test('an event that a dead worker had acted on does not start the next task in t
   await second;
 });
 
+test("a death at any write of a task's mark leaves the whole mark or none", (t) => {
+  const { payloads, member } = runtimeFor(t, 1).start().spawner;
+  const [record, origin] = [member.pool.allocate(), 2 ** 40 + 7];
+  const marks = [0, 1, 2, 3].map((writes) => {
+    payloads.writeIntegers(record, [1, 2, 3]);
+    payloads.readArguments(record);
+    const dying = { set: (...args) => writes-- > 0 && member.memory.set(...args) };
+    Object.create(payloads, { memory: { value: dying } }).mark(origin);
+    return payloads.markOn(record);
+  });
+  member.pool.release(record);
+  t.deepEqual(marks, [undefined, undefined, undefined, origin]);
+});
+
 test('a server outlasts many deaths, and the runtime still closes', async (t) => {
   const { runtime, dial } = await served(t, greeter, { workers: 2 });
   for (let round = 0; round < 5; round++) {
