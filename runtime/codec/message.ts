@@ -1,5 +1,5 @@
 import { allocateBytes, Block, type Cargo, Tag } from './format.js';
-import { commit, type Handle } from './handles.js';
+import { commit, type Handle, type Releases } from './handles.js';
 import { Writer } from './writer.js';
 
 /** An encoded value: its words, and the cargo that they refer to. */
@@ -37,8 +37,8 @@ export class Message extends Writer implements Cargo {
   }
 
   /** Call once the message is certain to be sent. Returns what to call once it has been received or dropped. */
-  commit(): (() => void)[] {
-    return this.movers.flatMap((handle) => handle[commit]?.() ?? []);
+  commit(releases?: Releases): (() => void)[] {
+    return this.movers.flatMap((handle) => handle[commit]?.(releases) ?? []);
   }
 
   /** The words in a buffer of their own, after `reserved` others. */

@@ -5,7 +5,6 @@ import { addon, Flag, Trigger } from '../poller/addon.js';
 import { closedError } from '../poller/system-error.js';
 import { type Driven, driver } from './driver.js';
 import { type Operation, type Outcome, outcomeOf, Waiter } from './operation.js';
-import { release } from './shared-poller.js';
 
 export type Direction = Flag.Readable | Flag.Writable;
 
@@ -93,12 +92,7 @@ export class Endpoint implements Driven {
     this.end(State.Closed);
   }
 
-  release(): void {
-    release(this.handle);
-    this.leave();
-  }
-
-  /** Like `release`, for a caller that will release the handle itself. */
+  /** The caller must release the handle, which is this thread's until then. */
   leave(): void {
     this.end(State.Moved);
   }

@@ -1,7 +1,7 @@
 import { constants } from 'node:buffer';
 import type { Duplex } from 'node:stream';
 import { checkSignal, SHIELDED, type WaitOptions } from '../cancel/wait.js';
-import { commit, describe, registerHandle } from '../codec/handles.js';
+import { commit, describe, type Releases, registerHandle } from '../codec/handles.js';
 import { Refusal } from '../codec/refusal.js';
 import { coded, codeOf } from '../errors.js';
 import { addon, Flag, NO_PORT } from '../poller/addon.js';
@@ -17,6 +17,7 @@ import { Chunks, Inbox } from './inbox.js';
 import { DONE } from './operation.js';
 import { applyOptions, checkPositive, SOCKET, type SocketOptions } from './options.js';
 import { Resource } from './resource.js';
+import { release } from './shared-poller.js';
 import { toStream } from './stream.js';
 import { Write } from './write.js';
 
@@ -207,9 +208,11 @@ export class Socket extends Resource implements AsyncIterable<Buffer> {
   }
 
   /** @internal Once the socket has been adopted this handle is stale, so only an undelivered one is closed. */
-  [commit](): () => void {
+  [commit](releases?: Releases): () => void {
     const { handle } = this.endpoint;
-    this.endpoint.release();
+    this.endpoint.leave();
+    if (releases === undefined) release(handle);
+    else releases.push(() => release(handle));
     return () => addon().close(handle);
   }
 

@@ -1,7 +1,7 @@
 import { decodeValue } from '../codec/decoder.js';
 import { Encoder } from '../codec/encoder.js';
 import { allocateBytes, Block, type Cargo, NO_CARGO } from '../codec/format.js';
-import { commit, describe, type Handle, registerHandle } from '../codec/handles.js';
+import { commit, describe, type Handle, type Releases, registerHandle } from '../codec/handles.js';
 import type { Message } from '../codec/message.js';
 import { transfer } from '../codec/transfer.js';
 import { needsNoCopy } from '../predicates.js';
@@ -94,9 +94,9 @@ export class Pack implements Handle {
     return ['Pack', [slots, block.words.subarray(0, this.end), cargoes && transfer(cargoes, this.transfers)]];
   }
 
-  [commit](): (() => void) | undefined {
+  [commit](releases?: Releases): (() => void) | undefined {
     if (this.movers.length === 0) return undefined;
-    const cleanups = this.movers.map((handle) => handle[commit]?.());
+    const cleanups = this.movers.map((handle) => handle[commit]?.(releases));
     return () => {
       for (const cleanup of cleanups) cleanup?.();
     };

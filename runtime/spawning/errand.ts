@@ -1,5 +1,7 @@
 import type { TaskId } from '../../scheduler/task-table.js';
 import type { Token } from '../cancel/token.js';
+import type { Releases } from '../codec/handles.js';
+import type { Message } from '../codec/message.js';
 import { hash } from '../hash.js';
 import type { Settings } from '../tasks/settings.js';
 import { ANY_WORKER } from '../transport/courier.js';
@@ -18,6 +20,7 @@ export class Errand {
   newer: Errand | undefined = undefined;
   promise: Promise<unknown> | undefined = undefined;
   private cleanups: (() => void)[] | undefined = undefined;
+  private releases: Releases | undefined = undefined;
   private isAwaitingStrand = false;
   private hasEnded = false;
 
@@ -35,6 +38,13 @@ export class Errand {
   onEnd(cleanup: () => void): void {
     this.cleanups ??= [];
     this.cleanups.push(cleanup);
+  }
+
+  /** Takes charge of the handles that move with the task's arguments. */
+  carry(message: Message): void {
+    if (message.movers.length === 0) return;
+    this.releases = [];
+    for (const cleanup of message.commit(this.releases)) this.onEnd(cleanup);
   }
 
   dispatch(promise: Promise<unknown>): void {
@@ -97,6 +107,7 @@ export class Errand {
     else if (home !== ANY_WORKER) member.pin(id, home);
     else if (priority === 'high' || priority === 'low') member.submitWithPriority(id, priority);
     else member.submit(id);
+    if (this.releases !== undefined) for (const release of this.releases) release();
   }
 
   private arm(arm: (task: TaskId) => void): void {

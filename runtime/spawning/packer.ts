@@ -94,6 +94,6 @@ export class Packer {
     const to = mayChoose ? this.spawner.receiverOfParcel(task.definition) : ANY_WORKER;
     payloads.write(errand.id, message, to, keys.length === 0 ? NO_KEYS : keys);
     if (to !== ANY_WORKER) this.spawner.member.table.setHome(errand.id, to);
-    for (const cleanup of message.commit()) errand.onEnd(cleanup);
+    errand.carry(message);
   }
 }

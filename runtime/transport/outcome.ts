@@ -1,6 +1,7 @@
 import type { Member } from '../../scheduler/member.js';
 import type { TaskId } from '../../scheduler/task-table.js';
 import { Encoder } from '../codec/encoder.js';
+import type { Releases } from '../codec/handles.js';
 import { integerWord, isSmallInteger } from '../codec/integers.js';
 import { cloneError } from '../codec/refusal.js';
 import { unwrapPoolMove } from '../codec/transfer.js';
@@ -17,22 +18,25 @@ export function writeOutcome(
   outcome: Outcome,
   value: unknown,
   task: Pick<Definition, 'label'>,
-): void {
+): Releases | undefined {
   if (isSmallInteger(value)) {
     member.memory.set(id + Body.Inline, integerWord(value));
     member.memory.set(id + Body.Outcome, outcome);
-    return;
+    return undefined;
   }
   const spawner = member.table.spawner(id);
   const encoder = payloads.encoderFor(spawner);
   try {
     encodeOutcome(encoder, outcome, value);
     payloads.write(id, encoder.message, spawner, NO_KEYS);
-    if (encoder.message.movers.length > 0) encoder.message.commit();
     member.memory.set(id + Body.Outcome, outcome);
+    if (encoder.message.movers.length === 0) return undefined;
+    const releases: Releases = [];
+    encoder.message.commit(releases);
+    return releases;
   } catch (error) {
     payloads.discard(id);
-    writeOutcome(member, payloads, id, ...substitute(outcome, value, error, task), task);
+    return writeOutcome(member, payloads, id, ...substitute(outcome, value, error, task), task);
   } finally {
     encoder.release();
   }

@@ -200,8 +200,9 @@ export class Runner {
       spawner.settle(task, outcome === Outcome.Returned, value);
       return;
     }
-    writeOutcome(scheduler, spawner.payloads, task, outcome, value, job.definition);
+    const releases = writeOutcome(scheduler, spawner.payloads, task, outcome, value, job.definition);
     if (isLocal) spawner.settleFromRecord(task);
     else scheduler.finish(task);
+    if (releases !== undefined) for (const release of releases) release();
   }
 }

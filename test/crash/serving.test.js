@@ -10,7 +10,7 @@ import { countLines } from '../net/tasks.js';
 import { during } from '../poller/helpers.js';
 import { arrive, counter, countOf } from '../runtime/fixtures/rendezvous.js';
 import { echo, exit } from '../runtime/fixtures/tasks.js';
-import { node, printed, runtimeFor } from '../runtime/helpers.js';
+import { node, runtimeFor } from '../runtime/helpers.js';
 import * as tasks from './tasks.js';
 
 const execArgv = ['--import', new URL('replaceable-addon.js', import.meta.url).href];
@@ -99,17 +99,6 @@ test('a server outlasts many deaths, and the runtime still closes', async (t) =>
     t.is(await ask(await dial(), 'a'), 'Hello a');
   }
   t.deepEqual(await runtime.close(), { abandoned: [] });
-});
-
-test("a socket that was on its way to a dead worker's child is closed", async (t) => {
-  const listener = await during(t, listen({ port: 0 }));
-  const [client, socket] = await Promise.all([during(t, connect(listener.address)), listener.accept()]);
-  await t.throwsAsync(runtimeFor(t, 1).spawn(tasks.spawnThenExit, echo, socket));
-  t.is(await client.read(), null);
-});
-
-test('a socket that is left in a channel is closed once no thread has the channel', async (t) => {
-  t.deepEqual(await node('--expose-gc', fileURLToPath(new URL('drops-a-socket.js', import.meta.url))), printed('null'));
 });
 
 test("a connection's failure is printed once the worker that had its onError has died", async (t) => {

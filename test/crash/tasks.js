@@ -44,6 +44,11 @@ export const spawnThenExit = task(import.meta, (child, ...args) => {
   process.exit(7);
 });
 
+export const spawnInStrandThenExit = task(import.meta, (strand, child, ...args) => {
+  spawn(child.with({ strand }), ...args);
+  process.exit(7);
+});
+
 /** Each of these waits in its own way until it is cancelled, and then signals. */
 export const children = {
   computes: task(import.meta, function (started, stopped) {

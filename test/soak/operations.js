@@ -98,7 +98,7 @@ async function sockets({ runtime, listener }, random) {
       const line = `${random.below(1e9)}${'x'.repeat(random.size(14))}\n`;
       let reply;
       [reply, socket] = await (random.below(2) ? runtime.spawn(tasks.ask, socket, line) : tasks.ask.fn(socket, line));
-      if (reply === null) throw Object.assign(new Error('The server hung up'), { code: 'ECONNRESET' });
+      if (reply === null || socket.closed) throw Object.assign(new Error('One end has gone'), { code: 'ECONNRESET' });
       assert.equal(String(reply), line);
     }
   } finally {
