@@ -1,5 +1,7 @@
 import type { MessagePort } from 'node:worker_threads';
+import type { Described } from '../codec/handles.js';
 import { weighAll } from '../transport/ballast.js';
+import { dropMovers } from '../transport/outcome.js';
 import { Job } from './job.js';
 import { Pool } from './pool.js';
 import type { FromCaller, PoolSetup } from './protocol.js';
@@ -34,21 +36,30 @@ export class Dispatcher {
    */
   async serve(port: MessagePort, depth: () => number = () => 0): Promise<void> {
     const jobs = new Map<number, Job>();
+    // The handles of ended jobs, until the caller says that it has taken or closed them.
+    const unreceived = new Map<number, readonly Described[]>();
     port.on('message', (message: FromCaller) => {
-      if (message.kind === 'stop') {
-        const job = jobs.get(message.id);
+      const { id } = message;
+      if (message.kind === 'run') {
+        weighAll(message.values);
+        const job = new Job(message, port);
+        jobs.set(id, job);
+        job.ended.promise.then(() => {
+          jobs.delete(id);
+          if (job.movers.length > 0) unreceived.set(id, job.movers);
+        });
+        this.submit(job, depth());
+      } else if (message.kind === 'receipt') {
+        unreceived.delete(id);
+      } else {
+        const job = jobs.get(id);
         if (job !== undefined) this.stop(job);
-        return;
       }
-      weighAll(message.values);
-      const job = new Job(message, port);
-      jobs.set(message.id, job);
-      job.ended.promise.then(() => jobs.delete(message.id));
-      this.submit(job, depth());
     });
     await new Promise((resolve) => port.on('close', resolve));
     for (const job of jobs.values()) this.stop(job);
     await Promise.all([...jobs.values()].map(({ ended }) => ended.promise));
+    for (const movers of unreceived.values()) dropMovers(movers);
   }
 
   private submit(job: Job, depth: number): void {

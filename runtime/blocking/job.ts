@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { clearTimeout, setTimeout } from 'node:timers';
 import type { MessagePort } from 'node:worker_threads';
+import type { Described } from '../codec/handles.js';
 import { Latch } from '../latch.js';
 import { Outcome } from '../transport/body.js';
 import type { Progress, Request, Result, ToCaller } from './protocol.js';
@@ -21,6 +22,11 @@ export class Job {
     readonly request: Request,
     private readonly caller: MessagePort,
   ) {}
+
+  /** The handles that move with its arguments and its result. */
+  get movers(): readonly Described[] {
+    return this.request.values.movers.concat(this.result?.value.movers ?? []);
+  }
 
   onProgress(progress: Progress): void {
     if (progress.kind === 'finished') this.result = progress.result;
@@ -43,7 +49,7 @@ export class Job {
     const { result } = this;
     clearTimeout(this.timer);
     this.caller.postMessage(
-      { kind: 'ended', id: this.request.id, result } satisfies ToCaller,
+      { kind: 'ended', id: this.request.id, result, needsReceipt: this.movers.length > 0 } satisfies ToCaller,
       result && transfersOf(result.value),
     );
     this.ended.resolve();

@@ -15,8 +15,10 @@ export class Line {
 
   constructor(private readonly port: MessagePort) {
     port.on('message', (message: ToCaller) => {
-      if (message.kind === 'timedOut') this.calls.get(message.id)?.timeOut();
-      else this.take(message.id).end(message.result);
+      const { id } = message;
+      if (message.kind === 'timedOut') return this.calls.get(id)?.timeOut();
+      this.take(id).end(message.result);
+      if (message.needsReceipt) port.postMessage({ kind: 'receipt', id } satisfies FromCaller);
     });
     port.on('close', () => {
       for (const id of this.calls.keys()) this.take(id).end(undefined);

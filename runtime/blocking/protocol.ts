@@ -42,12 +42,17 @@ export interface Result {
   readonly value: Sealed;
 }
 
-export type FromCaller = Request | { readonly kind: 'stop'; readonly id: number };
+export type FromCaller = Request | { readonly kind: 'stop' | 'receipt'; readonly id: number };
 
 /** A task has `ended` when none of its code can run any more. One that was stopped has no result. */
 export type ToCaller =
   | { readonly kind: 'timedOut'; readonly id: number }
-  | { readonly kind: 'ended'; readonly id: number; readonly result: Result | undefined };
+  | {
+      readonly kind: 'ended';
+      readonly id: number;
+      readonly result: Result | undefined;
+      readonly needsReceipt: boolean;
+    };
 
 export type Progress = { readonly kind: 'started' } | { readonly kind: 'finished'; readonly result: Result };
 

@@ -3,6 +3,8 @@
 export const describe = Symbol('pilfer.describe');
 export const commit = Symbol('pilfer.commit');
 
+export type Described = readonly [kind: string, description: unknown];
+
 /**
  * Steps that let what a message moves outlive the sender's thread. They are taken once other threads can find the
  * message. Any sooner, and the sender's death would leave it with nobody to close it.
@@ -11,7 +13,7 @@ export type Releases = (() => void)[];
 
 export interface Handle {
   /** Has no effect, since the rest of the message may yet be refused. */
-  [describe](): readonly [kind: string, description: unknown];
+  [describe](): Described;
   /**
    * For a handle that moves: called once the message is certain to be sent. If that is as a task's arguments, the
    * function returned is called when the task has settled, whether or not it ever received them. If the message

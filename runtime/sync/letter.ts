@@ -5,7 +5,7 @@ import type { TransferListItem } from 'node:worker_threads';
 import { decodeValue } from '../codec/decoder.js';
 import { Encoder } from '../codec/encoder.js';
 import { Block, copyBytes } from '../codec/format.js';
-import { commit, describe, type Handle } from '../codec/handles.js';
+import { commit, type Described, describe, type Handle } from '../codec/handles.js';
 import type { Message } from '../codec/message.js';
 import { Refusal, unsendable } from '../codec/refusal.js';
 import type { Parcel } from '../transport/protocol.js';
@@ -14,7 +14,7 @@ import type { Parcel } from '../transport/protocol.js';
 export interface Sealed extends Parcel {
   readonly body: ArrayBuffer;
   /** The descriptions of the handles that move with it, for whoever has to drop it unread. */
-  readonly movers: readonly (readonly [kind: string, description: unknown])[];
+  readonly movers: readonly Described[];
 }
 
 /** A copy of a message that outlasts its encoder. Nothing in it has moved yet. */

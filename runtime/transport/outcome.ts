@@ -1,7 +1,7 @@
 import type { Member } from '../../scheduler/member.js';
 import type { TaskId } from '../../scheduler/task-table.js';
 import { Encoder } from '../codec/encoder.js';
-import type { Releases } from '../codec/handles.js';
+import { type Described, type Releases, reviveHandle } from '../codec/handles.js';
 import { integerWord, isSmallInteger } from '../codec/integers.js';
 import { cloneError } from '../codec/refusal.js';
 import { unwrapPoolMove } from '../codec/transfer.js';
@@ -90,4 +90,9 @@ export function dropResult(value: unknown): void {
   }
   for (const undelivered of encoder.message.commit()) undelivered();
   encoder.release();
+}
+
+/** Closes those of a message's moving handles that no thread has taken. */
+export function dropMovers(movers: readonly Described[]): void {
+  for (const [kind, description] of movers) dropResult(reviveHandle(kind, description));
 }

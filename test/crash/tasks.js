@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
-import { defaultRuntime, Runtime, spawn, task } from 'pilfer';
+import { defaultRuntime, Runtime, spawn, spawnBlocking, task } from 'pilfer';
 import { backends } from 'pilfer/poller';
 import { arrive, blockUntil, counter, countOf, until } from '../runtime/fixtures/rendezvous.js';
 
@@ -46,6 +46,27 @@ export const spawnThenExit = task(import.meta, (child, ...args) => {
 
 export const spawnInStrandThenExit = task(import.meta, (strand, child, ...args) => {
   spawn(child.with({ strand }), ...args);
+  process.exit(7);
+});
+
+export const receive = task(import.meta, (channel) => channel.recv());
+
+/** Returns its last argument once the gate opens. */
+export const echoLater = task(import.meta, (started, gate, value) => {
+  arrive(started);
+  blockUntil(gate, 1);
+  return value;
+});
+
+/** Dies as it takes the socket back. */
+export const exitAtBlockingResult = task(import.meta, (child, socket) => {
+  exitAtNativeCall.fn('adopt', 'before', counter());
+  return spawnBlocking(child, socket);
+});
+
+export const spawnBlockingThenExit = task(import.meta, async (starts, started, ...args) => {
+  spawnBlocking(echoLater, started, ...args);
+  await until(started, starts);
   process.exit(7);
 });
 

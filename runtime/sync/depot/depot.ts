@@ -1,8 +1,10 @@
 import type { TransferListItem } from 'node:worker_threads';
 import { Memory } from '../../../scheduler/memory.js';
+import type { Described } from '../../codec/handles.js';
 import { joinRoll, roll } from '../../roll.js';
 import { weighAll } from '../../transport/ballast.js';
 import { drain } from '../../transport/drain.js';
+import { dropMovers } from '../../transport/outcome.js';
 import { sendReply } from '../../transport/reply-port.js';
 import {
   CALLER,
@@ -25,6 +27,8 @@ export class Depot {
   private readonly declarations = new Map<string, Declaration>();
   /** For each name that is not yet declared, the thread that is creating its value, then those that are waiting. */
   private readonly claims = new Map<string, Connection[]>();
+  /** The handles in the message that each thread last collected, which it may die before it takes. */
+  private readonly collected = new WeakMap<Connection, readonly Described[]>();
 
   constructor({ port, replies, roll }: DepotSetup) {
     joinRoll(roll);
@@ -40,6 +44,7 @@ export class Depot {
       if (name !== 0) roll().strike(name);
       this.connections.delete(connection);
       this.shelves.hear(connection, []);
+      dropMovers(this.collected.get(connection) ?? []);
       for (const name of this.claims.keys()) this.giveUp(name, connection);
     });
   }
@@ -83,6 +88,7 @@ export class Depot {
     if (this.shelves.get(ring, index) === undefined) this.catchUp();
     const sealed = this.shelves.get(ring, index);
     if (how !== 'read') this.shelves.delete(ring, index);
+    if (how === 'collect') this.collected.set(from, sealed?.movers ?? []);
     if (how !== 'discard') reply(from, sealed, how === 'collect' && sealed ? [sealed.body, ...sealed.transfers] : []);
   }
 

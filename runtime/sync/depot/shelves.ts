@@ -1,9 +1,8 @@
 import { setTimeout } from 'node:timers';
 import { MessageChannel } from 'node:worker_threads';
 import { Memory } from '../../../scheduler/memory.js';
-import { reviveHandle } from '../../codec/handles.js';
 import { weigh } from '../../transport/ballast.js';
-import { dropResult } from '../../transport/outcome.js';
+import { dropMovers } from '../../transport/outcome.js';
 import type { Sealed } from '../letter.js';
 import { Header } from '../state.js';
 import type { Census, Connection } from './protocol.js';
@@ -90,7 +89,7 @@ export class Shelves {
 }
 
 function destroy({ body, transfers, movers }: Sealed): void {
-  for (const [kind, description] of movers) dropResult(reviveHandle(kind, description));
+  dropMovers(movers);
   const { port1, port2 } = new MessageChannel();
   port1.postMessage(transfers, [body, ...transfers]);
   port2.close();
