@@ -16,7 +16,7 @@ const exported = Object.values(JSON.parse(readFileSync('package.json', 'utf8')).
   .map((target) => [basename(target.default, '.js'), target.types.replace(/\.d\.ts$/, '.js')]);
 
 /** Importing one of Node's modules takes a job of the loader's, and runs the getters that load its seldom-used parts. */
-function asRequires(imports) {
+function asBuiltIns(imports) {
   return imports.replaceAll(/^import (?:([\w$]+), )?(\{.*\}) from ('node:.*');$/gm, (_, whole, names, id) => {
     const pattern = names.replaceAll(' as ', ': ');
     return whole ? `const ${whole} = builtIn(${id}), ${pattern} = ${whole};` : `const ${pattern} = builtIn(${id});`;
@@ -33,10 +33,9 @@ function evaluateOnce(code) {
   const names = exports.replaceAll(/ as [\w$]+/g, '');
   const variable = body.match(/(?<=^let )[\w$]+/gm).find((name) => names.split(/[, ]/).includes(name));
   if (variable) throw new Error(`The core cannot export the variable ${variable}: importers would not see it change`);
-  return `import nodeModule from 'node:module';
-const {${names}} = globalThis[Symbol.for('pilfer:${digest}')] ??= (function () {
-const builtIn = nodeModule.createRequire(process.execPath);
-${asRequires(imports)}${body.replace('%DIGEST%', digest)}return {${names}};
+  return `const {${names}} = globalThis[Symbol.for('pilfer:${digest}')] ??= (function () {
+const builtIn = process.getBuiltinModule;
+${asBuiltIns(imports)}${body.replace('%DIGEST%', digest)}return {${names}};
 })();
 export {${exports}};
 `;

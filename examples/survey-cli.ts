@@ -11,7 +11,9 @@ const ROWS = 5;
 
 export function readArguments(): { root: Buffer; sha256sum: boolean } {
   // The reader may leave early, as `head` does.
-  process.stdout.on('error', (error) => (error.code === 'EPIPE' ? process.exit() : quit(explain(error))));
+  process.stdout.on('error', (error: NodeJS.ErrnoException) =>
+    error.code === 'EPIPE' ? process.exit() : quit(explain(error)),
+  );
   try {
     const { values, positionals } = parseArgs({ options: { sha256sum: { type: 'boolean' } }, allowPositionals: true });
     if (positionals.length > 1) quit(USAGE);

@@ -46,14 +46,10 @@ export function requireDependency<Module>(name: string): Module {
   return createRequire(installed('package.json'))(name);
 }
 
-/** Keeps what few programs need out of every thread's start. */
-export function requireLater<Module>(name: string): Module {
-  return createRequire(CODE_URL)(name);
-}
-
 let v8Module: typeof import('node:v8') | undefined;
 
+/** Keeps what few programs need out of every thread's start. */
 export function v8(): typeof import('node:v8') {
-  v8Module ??= requireLater<typeof import('node:v8')>('node:v8');
+  v8Module ??= process.getBuiltinModule('node:v8');
   return v8Module;
 }

@@ -13,8 +13,8 @@ export function readIfPresent(path: string): string | undefined {
 }
 
 /**
- * The CPUs that this process may use, with a container's quota rounded up. Node 20 ignores the quota and later
- * releases round it down, so where there is one the affinity mask is counted here too.
+ * The CPUs that this process may use, with a container's quota rounded up. Node rounds it down, so where there
+ * is one the affinity mask is counted here too.
  */
 export function usableCpus(read: Read = readIfPresent): number {
   const quota = Math.min(...quotas(read));

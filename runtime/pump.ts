@@ -3,7 +3,6 @@ import { performance } from 'node:perf_hooks';
 import { setImmediate } from 'node:timers';
 import type { Member } from '../scheduler/member.js';
 import { type Parked, Status } from '../scheduler/parking.js';
-import { Latch } from './latch.js';
 import { Patience, SPIN_MS } from './patience.js';
 
 /** How long Pilfer keeps a thread before its timers and I/O get a turn, which costs about 2 µs. */
@@ -29,8 +28,8 @@ export abstract class Pump {
   /** The clock at the start of the current step. */
   protected now = 0;
   /** Those who have yielded since the last turn, and those who did before it. */
-  private yielding: Latch<void> | undefined = undefined;
-  private yielded: Latch<void> | undefined = undefined;
+  private yielding: PromiseWithResolvers<void> | undefined = undefined;
+  private yielded: PromiseWithResolvers<void> | undefined = undefined;
   private awake = false;
   /** A wait cannot be withdrawn, so one left over from an earlier park serves the next. */
   private waiting = false;
@@ -63,7 +62,7 @@ export abstract class Pump {
   /** Resolves after a turn of the event loop, and then a slice of other work or as much of it as there is. */
   yield(): Promise<void> {
     this.wake();
-    this.yielding ??= new Latch();
+    this.yielding ??= Promise.withResolvers();
     return this.yielding.promise;
   }
 

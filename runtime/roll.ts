@@ -79,7 +79,7 @@ export class Roll {
 
   private async watch(): Promise<void> {
     this.isWatching = true;
-    for (let seen = this.deaths; ; ) {
+    for (let seen = this.deaths; ;) {
       await this.memory.waitAsync(Word.Deaths, seen);
       seen = this.deaths;
       for (const listener of [...this.listeners]) listener();

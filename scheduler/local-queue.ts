@@ -52,7 +52,7 @@ export class LocalQueue extends Ring {
   claimNewest(): TaskId {
     const { memory, block } = this;
     const top = memory.get(block + ThreadBlock.Top);
-    for (let bottom = memory.get(block + ThreadBlock.Bottom); bottom !== top; ) {
+    for (let bottom = memory.get(block + ThreadBlock.Bottom); bottom !== top;) {
       bottom = (bottom - 1) | 0;
       const task = memory.get(this.slot(bottom));
       const claimed = task !== NULL && this.table.claim(task, this.worker);
@@ -65,7 +65,7 @@ export class LocalQueue extends Ring {
   claimOldest(): TaskId {
     const { memory, block } = this;
     const bottom = memory.get(block + ThreadBlock.Bottom);
-    for (let top = memory.get(block + ThreadBlock.Top); top !== bottom; ) {
+    for (let top = memory.get(block + ThreadBlock.Top); top !== bottom;) {
       const task = memory.get(this.slot(top));
       const claimed = task !== NULL && this.table.claim(task, this.worker);
       top = (top + 1) | 0;

@@ -8,7 +8,7 @@ const linux = (target) => (output) => compile(zig(target), ['posix', 'epoll'], o
 const macOs = (target) => (output) =>
   compile(zig(target), ['posix', 'kqueue'], output, ['-Wl,-undefined,dynamic_lookup']);
 
-/** The versions of glibc and macOS are the oldest that Node 20 runs on, or that its arm64 build does. */
+/** The versions of glibc and macOS are no later than the oldest that Node runs on. */
 const TARGETS = {
   'linux-x64-glibc': linux('x86_64-linux-gnu.2.28'),
   'linux-x64-musl': linux('x86_64-linux-musl'),

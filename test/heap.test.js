@@ -1,5 +1,5 @@
 import test from 'ava';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { Heap } from '../dist/runtime/transport/heap.js';
 import { NULL } from '../dist/scheduler/memory.js';
 import { HeapPages } from './scheduler/constants.js';
@@ -76,7 +76,7 @@ test('a request that does not fit under the page limit is refused and takes noth
   t.truthy(bench.allocate(thread, 8 * HeapPages.Words, 9));
 });
 
-test('blocks never overlap, and every page comes back, whatever the order of calls', (t) => {
+test('blocks never overlap, and every page comes back, whatever the order of calls', async (t) => {
   const size = fc.oneof(fc.integer({ min: 1, max: 100 }), fc.integer({ min: 1, max: 2 * LARGE }));
   const calls = fc.array(fc.tuple(fc.nat(1), size, fc.boolean()), { maxLength: 60, size: 'max' });
   const property = fc.property(calls, (sequence) => {
@@ -88,7 +88,7 @@ test('blocks never overlap, and every page comes back, whatever the order of cal
     }
     return bench.close() === 0;
   });
-  t.notThrows(() => fc.assert(property, { seed: 1, numRuns: 100 }));
+  await t.notThrowsAsync(fc.assert(property, { seed: 1, numRuns: 100 }));
 });
 
 /** One thread retires a chunk, fills and releases others, while its rival frees a block and takes chunks of its own. */

@@ -110,7 +110,7 @@ export const nodeSockets = (startHttp: () => Promise<number>): Features<'sockets
     const lines = createInterface(socket)[Symbol.asyncIterator]();
     return async () => {
       socket.write(text);
-      for (let left = count; left > 0; left--) verify((await lines.next()).value.length === LINE.length - 1);
+      for (let left = count; left > 0; left--) verify((await lines.next()).value?.length === LINE.length - 1);
     };
   },
   duplex: async (size) => streamExchange(await nodeEcho(TCP), size),

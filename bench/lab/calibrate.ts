@@ -45,7 +45,7 @@ function wakeRepeatedly(words: Int32Array): Pick<Costs, 'notify' | 'wake'> {
   const wakes: number[] = [];
   for (let turn = 0; turn < WAKE_UPS; turn++) {
     while (Atomics.exchange(words, Word.Sleeps, 0) === 0);
-    for (const end = performance.now() + ASLEEP_MS; performance.now() < end; );
+    for (const end = performance.now() + ASLEEP_MS; performance.now() < end;);
     const ball = Atomics.load(words, Word.Ball);
     const start = performance.now();
     Atomics.notify(words, Word.Alarm);

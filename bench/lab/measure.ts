@@ -18,7 +18,7 @@ export async function measureTree(runtime: Runtime, levels: number, microseconds
   const answer = compute(steps);
   const runFor = async (ms: number, minRuns: number) => {
     const times: number[] = [];
-    for (const end = performance.now() + ms; times.length < minRuns || performance.now() < end; ) {
+    for (const end = performance.now() + ms; times.length < minRuns || performance.now() < end;) {
       await setTimeout(SETTLE_MS);
       const start = performance.now();
       verify((await runtime.spawn(tree, levels, steps, answer)) === 2 ** levels - 1);

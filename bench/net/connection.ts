@@ -38,7 +38,7 @@ export class Connection {
   }
 
   private receive(length: number): true {
-    for (let start = 0; start < length; ) {
+    for (let start = 0; start < length;) {
       verify(this.awaited.length > 0);
       const next = this.awaited[0];
       const count = Math.min(length - start, next.message.length - next.received);

@@ -18,5 +18,5 @@ export const collect = task(import.meta, collectGarbage);
 /** Sets `flag[0]`, then keeps its worker and a core busy. */
 export const spin = task(import.meta, (flag: Int32Array, ms: number) => {
   Atomics.store(flag, 0, 1);
-  for (const end = performance.now() + ms; performance.now() < end; );
+  for (const end = performance.now() + ms; performance.now() < end;);
 });

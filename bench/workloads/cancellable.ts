@@ -8,8 +8,7 @@ type Pilfer = typeof import('pilfer');
 type Noop = Task<[number], number>;
 type Measure = (send: (x: number) => Promise<number>) => Promise<number>;
 
-/** `AsyncLocalStorage` has cost promises less since Node 24. */
-const MOST_TIMES_SLOWER = Number.parseInt(process.versions.node, 10) >= 24 ? 2 : 3;
+const MOST_TIMES_SLOWER = 2;
 
 export const noopRate: Measure = (send) =>
   throughput({ send, isCorrect: (result, index) => result === index + 1 }, 1000);

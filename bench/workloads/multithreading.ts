@@ -6,7 +6,6 @@ export type Multithreading = typeof import('multithreading');
 /** A contender that uses the npm package `multithreading`. */
 export function withMultithreading(measure: (library: Multithreading) => Promise<Outcome>): () => Promise<Outcome> {
   return async () => {
-    if (!('navigator' in globalThis)) return { skipped: 'it needs Node 22 or later' };
     const library = await import('multithreading');
     library.initRuntime({ maxWorkers: WORKERS });
     const outcome = await measure(library);

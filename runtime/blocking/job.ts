@@ -2,7 +2,6 @@ import { EventEmitter } from 'node:events';
 import { clearTimeout, setTimeout } from 'node:timers';
 import type { MessagePort } from 'node:worker_threads';
 import type { Described } from '../codec/handles.js';
-import { Latch } from '../latch.js';
 import { Outcome } from '../transport/body.js';
 import type { Progress, Request, Result, ToCaller } from './protocol.js';
 import { sendResult, transfersOf } from './result.js';
@@ -12,7 +11,7 @@ export class Job {
   /** Piscina takes either kind of signal, and this is the cheaper by far. */
   readonly signal = new EventEmitter();
   isStopped = false;
-  readonly ended = new Latch<void>();
+  readonly ended = Promise.withResolvers<void>();
   /** Handles what its thread has reported so far. Present once it has a thread. */
   catchUp: (() => void) | undefined = undefined;
   private result: Result | undefined = undefined;
@@ -50,7 +49,7 @@ export class Job {
     clearTimeout(this.timer);
     this.caller.postMessage(
       { kind: 'ended', id: this.request.id, result, needsReceipt: this.movers.length > 0 } satisfies ToCaller,
-      result && transfersOf(result.value),
+      result === undefined ? [] : transfersOf(result.value),
     );
     this.ended.resolve();
   }

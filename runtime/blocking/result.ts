@@ -1,4 +1,4 @@
-import type { TransferListItem } from 'node:worker_threads';
+import type { Transferable } from 'node:worker_threads';
 import { Encoder } from '../codec/encoder.js';
 import { Letter, type Sealed } from '../sync/letter.js';
 import type { Definition } from '../tasks/definition.js';
@@ -9,7 +9,7 @@ import type { Result } from './protocol.js';
 /** A smaller buffer is quicker to copy than to move. A guess. */
 const MOVED_BYTES = 1 << 12;
 
-export function transfersOf(sealed: Sealed): TransferListItem[] {
+export function transfersOf(sealed: Sealed): Transferable[] {
   return sealed.body.byteLength < MOVED_BYTES ? sealed.transfers : [sealed.body, ...sealed.transfers];
 }
 

@@ -1,5 +1,5 @@
 import { types } from 'node:util';
-import workerThreads from 'node:worker_threads';
+import { isMarkedAsUntransferable } from 'node:worker_threads';
 import { wrongType } from '../validate.js';
 import { Kind, kindOf } from './kinds.js';
 
@@ -50,11 +50,8 @@ export function movesItem(moves: Moves | undefined, item: object): boolean {
 /** Whether the buffer behind `view` moves with it. A whole buffer is its own view. */
 export function movesBuffer(moves: Moves | undefined, buffer: ArrayBuffer, viewLength: number): boolean {
   if (!movesItem(moves, buffer)) return false;
-  const whole = viewLength === buffer.byteLength;
-  if (moves === 'all' && !whole) return false;
-  // Node 20 cannot say which buffers are its pool, but no view covers the pool and only its size is known.
-  const { isMarkedAsUntransferable } = workerThreads as { isMarkedAsUntransferable?: (object: object) => boolean };
-  return !(isMarkedAsUntransferable?.(buffer) ?? (!whole && buffer.byteLength === Buffer.poolSize));
+  if (moves === 'all' && viewLength !== buffer.byteLength) return false;
+  return !isMarkedAsUntransferable(buffer);
 }
 
 const POOL_MARKS = ['Piscina', 'Tinypool'].map((pool) => ({

@@ -4,7 +4,6 @@ import type { Address } from '../../scheduler/memory.js';
 import { type Arena, PerThread } from '../arena.js';
 import { usableCpus } from '../cpus.js';
 import { codeOf } from '../errors.js';
-import { Latch } from '../latch.js';
 import { Counter, Counters } from '../metrics.js';
 import type { RuntimeOptions } from '../options.js';
 import { type PolicySource, policySource } from '../policy/option.js';
@@ -46,8 +45,8 @@ interface Seat {
 /** Starts a runtime's worker threads, and replaces those that die. */
 export class Crew implements DirectLine {
   /** Resolved when every worker has started once. */
-  readonly started = new Latch<void>();
-  private readonly importsEnded = new Latch<void>();
+  readonly started = Promise.withResolvers<void>();
+  private readonly importsEnded = Promise.withResolvers<void>();
   /** It has a hole for a worker whose thread could not be created. */
   private readonly seats: Seat[] = [];
   private readonly backOffs: BackOff[] = [];

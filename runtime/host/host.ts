@@ -2,7 +2,6 @@ import { Global } from '../arena.js';
 import { Backend, type CloseReport } from '../backend.js';
 import { throwIfCancelled, type WaitOptions } from '../cancel/wait.js';
 import { RuntimeClosedError } from '../errors.js';
-import { Latch } from '../latch.js';
 import type { Metrics } from '../metrics.js';
 import type { RuntimeOptions } from '../options.js';
 import type { Runtime } from '../runtime.js';
@@ -29,7 +28,7 @@ export class Host extends Backend {
   private readonly admission: Admission | undefined;
   private state: Engine | Remains;
   private readonly started: Promise<void>;
-  private readonly stopped = new Latch<Remains>();
+  private readonly stopped = Promise.withResolvers<Remains>();
   private isClosing = false;
 
   constructor(runtime: Runtime, options: RuntimeOptions) {

@@ -65,7 +65,7 @@ export function guard(server: Server, onError: (error: unknown) => void): void {
           watch(reply, reply);
         }
         try {
-          const result = Reflect.apply(listener, server, args);
+          const result: unknown = Reflect.apply(listener, server, args);
           // Fastify's reply is a thenable too, but its `then` adds listeners.
           if (result instanceof Promise) result.catch((error) => fail(reply, error));
         } catch (error) {

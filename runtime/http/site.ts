@@ -2,7 +2,6 @@ import { Server as PlainServer, type Server } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { clearInterval, clearTimeout, setImmediate, setInterval, setTimeout } from 'node:timers';
 import type { TLSSocket } from 'node:tls';
-import { Latch } from '../latch.js';
 import { report } from '../net/failures.js';
 import type { Socket } from '../net/socket.js';
 import type { Prepared } from './app.js';
@@ -43,7 +42,7 @@ export class Site implements Host {
   /** Those that have come since the event loop last turned. */
   private readonly arrivals: Connection[] = [];
   private closing: Promise<void> | undefined = undefined;
-  private readonly emptied = new Latch<void>();
+  private readonly emptied = Promise.withResolvers<void>();
 
   constructor(
     private readonly app: Prepared,

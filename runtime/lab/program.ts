@@ -39,7 +39,7 @@ export function binaryTree(levels: number, microseconds: number): SimulatedTask 
 export function shapeOf(root: SimulatedTask): Shape {
   const shapes = new Map<SimulatedTask, Shape>();
   const open = new Set<SimulatedTask>();
-  for (const stack = [root]; stack.length > 0; ) {
+  for (const stack = [root]; stack.length > 0;) {
     const task = stack[stack.length - 1];
     if (shapes.has(task)) {
       stack.pop();

@@ -1,5 +1,4 @@
 import { throwIfCancelled, type WaitOptions, whenCancelled } from '../cancel/wait.js';
-import { requireLater } from '../copy.js';
 import { coded } from '../errors.js';
 import { addon, NO_PORT, Result } from '../poller/addon.js';
 import { systemError } from '../poller/system-error.js';
@@ -71,7 +70,7 @@ export async function placesOf(target: Target & WaitOptions, family = 0): Promis
   throwIfCancelled(target);
   const place = placeOf(target);
   if (place !== undefined) return [place];
-  const { lookup } = requireLater<typeof import('node:dns/promises')>('node:dns/promises');
+  const { lookup } = process.getBuiltinModule('node:dns/promises');
   const found = await new Promise<{ address: string }[]>((resolve, reject) => {
     const lookingUp = lookup(target.host as string, { all: true, family });
     const stopListening = whenCancelled(target, reject);

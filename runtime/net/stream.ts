@@ -1,13 +1,12 @@
 import { Buffer } from 'node:buffer';
 import type { Duplex } from 'node:stream';
 import { SHIELDED } from '../cancel/wait.js';
-import { requireLater } from '../copy.js';
 import type { Socket } from './socket.js';
 
 let Stream: typeof Duplex | undefined;
 
 export function toStream(socket: Socket): Duplex {
-  Stream ??= requireLater<typeof import('node:stream')>('node:stream').Duplex;
+  Stream ??= process.getBuiltinModule('node:stream').Duplex;
   // A socket that is closed under its stream just takes the stream with it.
   const fail = (error: Error) => stream.destroy(socket.closed ? undefined : error);
   const finish = (operation: Promise<void>, done: (error?: Error) => void) =>

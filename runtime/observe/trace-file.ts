@@ -48,7 +48,7 @@ export class TraceFile {
 
   private write(text: string): void {
     const bytes = Buffer.from(text + TAIL);
-    for (let done = 0; done < bytes.length; ) {
+    for (let done = 0; done < bytes.length;) {
       done += writeSync(this.descriptor, bytes, done, bytes.length - done, this.length + done);
     }
     this.length += bytes.length - TAIL.length;

@@ -54,7 +54,7 @@ export class Tracer {
     const ends = this.workers.map(({ ring }) => ring.unread);
     const now = preciseTime();
     for (const [worker, { track }] of this.workers.entries()) {
-      for (let left = ends[worker]; left > 0 && unfinished.has(this); ) {
+      for (let left = ends[worker]; left > 0 && unfinished.has(this);) {
         left -= this.move(worker, Math.min(left, EVENTS_PER_FLUSH));
       }
       this.append(track.finish(now));

@@ -46,7 +46,7 @@ export class Feed {
       return;
     }
     const iterator = this.iterator as Iterator<unknown>;
-    for (const end = this.count + size; this.accept(iterator.next()) && this.count < end; );
+    for (const end = this.count + size; this.accept(iterator.next()) && this.count < end;);
     this.flush();
   }
 

@@ -72,7 +72,7 @@ export class Pipeline {
   async *chunks(ordered: boolean): AsyncGenerator<Chunk, void, undefined> {
     const { feed, finished } = this;
     try {
-      for (this.advance(); !feed.isDone || this.consumed < feed.count; ) {
+      for (this.advance(); !feed.isDone || this.consumed < feed.count;) {
         this.throwIfCancelled();
         const chunk = ordered ? finished.get(this.consumed) : finished.values().next().value;
         if (chunk === undefined) {

@@ -35,7 +35,7 @@ async function sweep(task: TaskHandle, share: number, lo: number, hi: number, pa
   const isSerial = task.settings.key !== undefined || task.settings.strand !== undefined;
   const results: unknown[] = [];
   const offers: Promise<unknown>[] = [];
-  for (let from = lo, end = hi; from < end; ) {
+  for (let from = lo, end = hi; from < end;) {
     if (end - from > smallest && !isSerial && (from === lo || !scheduler.hasLocalWork())) {
       const middle = from + Math.ceil((end - from) / 2);
       const offer = spawnHandle(sweeper.with({ priority: task.settings.priority }), [task, share, middle, end, packed]);

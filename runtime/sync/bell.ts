@@ -104,8 +104,8 @@ export class Bell {
   private spin(): boolean {
     if (!this.patience.allowsSpin()) return this.poll();
     let now = performance.now();
-    for (const deadline = now + SPIN_MS; now < deadline; ) {
-      for (const due = now + POLL_GAP_MS; now < due; ) now = performance.now();
+    for (const deadline = now + SPIN_MS; now < deadline;) {
+      for (const due = now + POLL_GAP_MS; now < due;) now = performance.now();
       if (this.poll()) return this.patience.record(true);
     }
     return this.patience.record(false);

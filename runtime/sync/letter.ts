@@ -1,7 +1,7 @@
 /** Values on their way into a ring or the depot, and out again. */
 
 import { isDeepStrictEqual, types } from 'node:util';
-import type { TransferListItem } from 'node:worker_threads';
+import type { Transferable } from 'node:worker_threads';
 import { decodeValue } from '../codec/decoder.js';
 import { Encoder } from '../codec/encoder.js';
 import { Block, copyBytes } from '../codec/format.js';
@@ -30,7 +30,7 @@ export class Letter {
     const movers = message.movers.map((handle) => handle[describe]());
     // A message without cargo keeps its lists for the next value.
     this.sealed = message.hasCargo
-      ? { body, movers, shared, attachments, transfers: transfers as TransferListItem[] }
+      ? { body, movers, shared, attachments, transfers: transfers as Transferable[] }
       : { body, movers, shared: [], attachments: [], transfers: [] };
     this.length = message.length;
     this.movers = [...message.movers];
@@ -59,15 +59,8 @@ export function needsDepot(content: Message | Letter): boolean {
   return content instanceof Letter ? content.needsDepot : !content.isSelfContained;
 }
 
-/** Node 20 has no `detached`, and posts such a buffer as an empty one. */
 function isDetached(item: object): boolean {
-  if (!types.isArrayBuffer(item) || item.byteLength > 0) return false;
-  try {
-    item.slice(0);
-    return false;
-  } catch {
-    return true;
-  }
+  return types.isArrayBuffer(item) && item.detached;
 }
 
 /** A small integer stands for itself. */

@@ -1,5 +1,5 @@
 import { types } from 'node:util';
-import { type TransferListItem, threadId } from 'node:worker_threads';
+import { type Transferable, threadId } from 'node:worker_threads';
 import { decodeList } from '../codec/decoder.js';
 import { Encoder } from '../codec/encoder.js';
 import { Block } from '../codec/format.js';
@@ -62,7 +62,7 @@ export class Binding {
       }
       const body = weigh(new SharedArrayBuffer(message.length * 4));
       message.copyTo(new Block(body), 0);
-      const attachments = structuredClone(message.attachments, { transfer: message.transfers as TransferListItem[] });
+      const attachments = structuredClone(message.attachments, { transfer: message.transfers as Transferable[] });
       const shared = [...message.shared];
       const id = `${threadId}.${snapshots++}`;
       return new Binding({ id, body, shared, attachments, hasPrimitive: shared.some(leadsToPrimitive) }, true);

@@ -1,4 +1,4 @@
-import type { MessagePort, TransferListItem } from 'node:worker_threads';
+import type { MessagePort, Transferable } from 'node:worker_threads';
 import { type Arena, Global, PerThread } from '../arena.js';
 import { coded } from '../errors.js';
 import { weighAll } from './ballast.js';
@@ -32,7 +32,7 @@ export class BrokerClient {
     this.startService = undefined;
   }
 
-  post(message: ToBroker, transfers?: TransferListItem[]): void {
+  post(message: ToBroker, transfers: Transferable[] = []): void {
     this.summon();
     this.port.postMessage(message, transfers);
   }

@@ -1,4 +1,4 @@
-import type { MessagePort, TransferListItem } from 'node:worker_threads';
+import type { MessagePort, Transferable } from 'node:worker_threads';
 import { type Arena, PerThread } from '../arena.js';
 import { weighAll } from './ballast.js';
 import { drain } from './drain.js';
@@ -108,7 +108,7 @@ export class Broker {
     for (const borrower of loan.borrowers) borrower.postMessage({ kind: 'evict', key } satisfies Eviction);
   }
 
-  private reply(to: Connection, content: Parcel | Lendable | undefined, transfers?: TransferListItem[]): void {
+  private reply(to: Connection, content: Parcel | Lendable | undefined, transfers?: Transferable[]): void {
     sendReply(to.port, this.arena.memory, this.arena.of(to.thread, PerThread.Replies), content, transfers);
   }
 }

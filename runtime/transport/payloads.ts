@@ -1,4 +1,4 @@
-import type { TransferListItem } from 'node:worker_threads';
+import type { Transferable } from 'node:worker_threads';
 import { type Address, type Memory, NULL } from '../../scheduler/memory.js';
 import type { TaskId } from '../../scheduler/task-table.js';
 import { type Arena, HeapPages } from '../arena.js';
@@ -141,7 +141,7 @@ export class Payloads {
     const shared = keys === NO_KEYS ? message.shared : NO_CARGO.shared;
     const { attachments } = message;
     if (body === undefined && attachments.length === 0 && shared.length === 0) return;
-    const transfers = (body === undefined ? message.transfers : [body, ...message.transfers]) as TransferListItem[];
+    const transfers = (body === undefined ? message.transfers : [body, ...message.transfers]) as Transferable[];
     memory.set(task + Body.Parcel, this.courier.send(to, { body, shared, attachments, transfers }));
   }
 

@@ -1,13 +1,13 @@
 /** The messages on the ports between threads. Tasks with small plain-data arguments cause none. */
 
-import type { MessagePort, TransferListItem } from 'node:worker_threads';
+import type { MessagePort, Transferable } from 'node:worker_threads';
 import type { Cargo } from '../codec/format.js';
 
 /** The part of a payload that shared memory cannot carry. It has one receiver. */
 export interface Parcel extends Cargo {
   /** The payload's words, if they are too many for the heap. */
   readonly body: ArrayBuffer | undefined;
-  readonly transfers: TransferListItem[];
+  readonly transfers: Transferable[];
 }
 
 /** Arguments fixed by `bind`, in encoded form. */

@@ -1,6 +1,6 @@
 /** Synchronous round trips to a thread that runs no user code, so that decoding never has to be asynchronous. */
 
-import type { MessagePort, TransferListItem } from 'node:worker_threads';
+import type { MessagePort, Transferable } from 'node:worker_threads';
 import type { Address, Memory } from '../../scheduler/memory.js';
 import { drain } from './drain.js';
 
@@ -15,7 +15,7 @@ export function sendReply(
   memory: Memory,
   counter: Address,
   content: unknown,
-  transfers?: TransferListItem[],
+  transfers: Transferable[] = [],
 ): void {
   port.postMessage({ kind: 'reply', content } satisfies Reply<unknown>, transfers);
   memory.add(counter, 1);

@@ -144,7 +144,7 @@ export class Executor extends Pump {
     const { runner, scheduler, jobs } = this;
     this.startedAt = this.now;
     let task = first;
-    for (let left = this.stride; ; ) {
+    for (let left = this.stride; ;) {
       if (scheduler.steals !== this.steals) this.countSteal(task);
       this.burst++;
       const previous = jobs.last;

@@ -1,7 +1,6 @@
 import { Backend, type CloseReport } from '../backend.js';
 import { throwIfCancelled, type WaitOptions } from '../cancel/wait.js';
 import { coded } from '../errors.js';
-import { Latch } from '../latch.js';
 import { type Metrics, readMetrics } from '../metrics.js';
 import type { Spawner } from '../spawning/spawner.js';
 import { TaskHandle } from '../tasks/task-handle.js';
@@ -56,7 +55,7 @@ export class Guest extends Backend {
   }
 
   private readonly track = (): (() => void) => {
-    const stopped = new Latch<void>();
+    const stopped = Promise.withResolvers<void>();
     this.pending.add(stopped.promise);
     return () => {
       this.pending.delete(stopped.promise);

@@ -11,7 +11,7 @@ import { OutputLock } from '../output-lock.js';
 const sleeper = new Int32Array(new SharedArrayBuffer(4));
 
 function writeAll(descriptor: number, bytes: Uint8Array): void {
-  for (let written = 0; written < bytes.length; ) {
+  for (let written = 0; written < bytes.length;) {
     try {
       written += writeSync(descriptor, bytes, written);
     } catch (error) {

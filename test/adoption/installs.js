@@ -97,6 +97,6 @@ test("the published types of every entry point compile, with none of the project
   project.write('entries.ts', imports.join('\n'));
   project.write('entries.cts', imports.join('\n'));
   const flags = '--strict --noEmit --types node --module nodenext --allowImportingTsExtensions'.split(' ');
-  const args = [tool('typescript/bin/tsc'), ...flags, 'entries.ts', 'entries.cts', 'main.ts', 'network.ts'];
+  const args = [tool('@typescript/native/bin/tsc'), ...flags, 'entries.ts', 'entries.cts', 'main.ts', 'network.ts'];
   await t.notThrowsAsync(project.run(process.execPath, args, SLOW));
 });

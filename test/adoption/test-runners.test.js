@@ -65,7 +65,7 @@ test('inside Vitest, JavaScript tasks, worker files and servers run, and a shift
 });
 
 for (const [runner, args] of [
-  ['ava', ['node_modules/ava/entrypoints/cli.mjs', '--timeout=2m']],
+  ['ava', ['node_modules/ava/entrypoints/cli.js', '--timeout=2m']],
   ['node:test', ['--test']],
 ]) {
   test(`tasks run inside ${runner}`, async (t) => {

@@ -7,15 +7,19 @@ const TSX = inCheckout('node_modules/tsx/dist/cli.mjs');
 test('compiled TypeScript runs, and its stack traces point at the source', async (t) => {
   const project = new Project(t).install().add('@types/node');
   const flags = '--strict --skipLibCheck --types node --module nodenext --rewriteRelativeImportExtensions --sourceMap';
-  await project.node(inCheckout('node_modules/typescript/bin/tsc'), ...flags.split(' '), '--outDir', 'out', 'main.ts');
+  await project.node(
+    inCheckout('node_modules/@typescript/native/bin/tsc'),
+    ...flags.split(' '),
+    '--outDir',
+    'out',
+    'main.ts',
+  );
   t.deepEqual(await project.json('--enable-source-maps', 'out/main.js'), TOUR);
 });
 
-if (process.features.typescript) {
-  test('TypeScript runs under type stripping', async (t) => {
-    t.deepEqual(await new Project(t).install().json('main.ts'), TOUR);
-  });
-}
+test('TypeScript runs under type stripping', async (t) => {
+  t.deepEqual(await new Project(t).install().json('main.ts'), TOUR);
+});
 
 for (const type of ['module', 'commonjs']) {
   test(`TypeScript runs under the tsx command, in a package of type ${type}`, async (t) => {

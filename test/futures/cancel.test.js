@@ -1,7 +1,7 @@
 import { getEventListeners } from 'node:events';
 import { setEnvironmentData } from 'node:worker_threads';
 import test from 'ava';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { scope, spawn, TimeoutError, tasksFrom } from 'pilfer';
 import { arrive, blockUntil, counter, countOf, until } from '../runtime/fixtures/rendezvous.js';
 import { fixture, printed, program, runtimeFor, times } from '../runtime/helpers.js';
@@ -180,7 +180,7 @@ test('whatever the tree and the moment of the abort, a scope ends with nothing r
   const how = fc.constantFrom('join', 'join', 'yield', 'scope', 'detach', 'timeout', 'throw');
   const plan = (depth) =>
     fc.record({ how, children: depth === 0 ? fc.constant([]) : fc.array(plan(depth - 1), { maxLength: 3 }) });
-  const property = fc.asyncProperty(plan(5), fc.nat(12), async (root, turns) => {
+  const property = fc.property(plan(5), fc.nat(12), async (root, turns) => {
     const live = counter();
     await scope(async (s) => {
       s.spawn(tasks.tree.with({ runtime }), root, live);

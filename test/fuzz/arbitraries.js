@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 
 /** Sizes at which the codec changes its method, or its scratch buffer grows. */
 const THRESHOLDS = [0, 4, 8, 12, 24, 128, 256, 512, 1024, 4096, 8192];

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { decodeList, decodeValue } from '../../dist/runtime/codec/decoder.js';
 import { Encoder } from '../../dist/runtime/codec/encoder.js';
 import { Block } from '../../dist/runtime/codec/format.js';

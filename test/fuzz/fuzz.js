@@ -1,5 +1,5 @@
 import test from 'ava';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 
 const { FUZZ_SECONDS, FUZZ_SEED } = process.env;
 const GRACE_MS = 60_000;
@@ -9,11 +9,14 @@ export function fuzz(title, numRuns, arbitraries, holds) {
   test.serial(title, async (t) => {
     const seed = Number(FUZZ_SEED ?? (FUZZ_SECONDS === undefined ? 1 : Date.now()));
     const ms = Number(FUZZ_SECONDS ?? 0) * 1000;
-    const length = ms > 0 ? { numRuns: Infinity, interruptAfterTimeLimit: ms } : { numRuns };
+    const length = ms > 0 ? { numRuns: Infinity, plugins: [fc.interruptAfterTimeLimit(ms)] } : { numRuns };
     t.timeout(ms + GRACE_MS);
-    const property = fc.asyncProperty(...arbitraries, async (...inputs) => holds(...inputs));
-    const report = await fc.check(property, { seed, ...length, includeErrorInReport: true });
-    t.false(report.failed, fc.defaultReportMessage(report));
-    if (ms > 0) t.log(`${report.numRuns} inputs from seed ${seed}`);
+    let runs = 0;
+    const property = fc.property(...arbitraries, (...inputs) => {
+      runs++;
+      return holds(...inputs.slice(0, arbitraries.length));
+    });
+    await t.notThrowsAsync(fc.assert(property, { seed, ...length }));
+    if (ms > 0) t.log(`${runs} inputs from seed ${seed}`);
   });
 }

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { setImmediate as turn } from 'node:timers/promises';
 import test from 'ava';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { connect, listen } from 'pilfer/net';
 import { fuzz } from './fuzz.js';
 

@@ -5,7 +5,7 @@ import { buffer, json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { connect as connectSecurely } from 'node:tls';
 import test from 'ava';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import WebSocket from 'ws';
 import { selfSigned } from '../net/helpers.js';
 import { isWine } from '../platform.js';
@@ -90,10 +90,10 @@ async function same(t, servers, observe) {
 }
 
 function agreeOnConversations(t, servers, numRuns, requests, open) {
-  const agree = fc.asyncProperty(conversations(requests), async (conversation) => {
+  const agree = fc.property(conversations(requests), async (conversation) => {
     await same(t, servers, async ({ port }) => converse(await dial(t, port, open), conversation));
   });
-  return fc.assert(agree, { seed: 5, numRuns, endOnFailure: true, includeErrorInReport: true });
+  return fc.assert(agree, { seed: 5, numRuns, endOnFailure: true });
 }
 
 test.serial('the same bytes, cut at random places, get the same bytes back', async (t) => {
@@ -105,9 +105,7 @@ if (!isWine) {
   test.serial('so they do over HTTPS', async (t) => {
     const pem = String(selfSigned());
     const open = (address) => connectSecurely({ ...address, ca: pem, servername: 'localhost' });
-    // Node 20's own server can fail with HPE_PAUSED when requests are pipelined behind a large reply.
-    const requests = VALID.filter((request) => request !== get('/text'));
-    await agreeOnConversations(t, await both(t, { pem }), 40, requests, open);
+    await agreeOnConversations(t, await both(t, { pem }), 40, VALID, open);
   });
 
   test.serial('over HTTPS, nonsense that comes straight after the handshake or a reply gets its 400', async (t) => {

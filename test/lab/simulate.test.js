@@ -1,5 +1,5 @@
 import test from 'ava';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { binaryTree, COSTS, PRESETS, simulate } from 'pilfer/lab';
 import twoChoices from '../../dist/examples/two-choices.js';
 import { Caches } from '../../dist/runtime/lab/caches.js';
@@ -34,13 +34,13 @@ test('a run is repeated by its seed, and changed by another', (t) => {
   t.notDeepEqual(run(1), run(2));
 });
 
-test('under any policy, every program ends, and no sooner than its work and its span allow', (t) => {
+test('under any policy, every program ends, and no sooner than its work and its span allow', async (t) => {
   const policies = fc.constantFrom(twoChoices, ...Object.values(POLICIES));
   const property = fc.property(programs, policies, fc.integer({ min: 1, max: 12 }), (program, policy, workers) => {
     const { microseconds, work, span } = simulate(program, { workers, policy });
     return microseconds >= Math.max(work / workers, span);
   });
-  t.notThrows(() => fc.assert(property, { seed: 1, numRuns: 100 }));
+  await t.notThrowsAsync(fc.assert(property, { seed: 1, numRuns: 100 }));
 });
 
 /** The time of one worker shared out, plus two spans, in which each level may have to wake a sleeper. */

@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import test from 'ava';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { connect, listen } from 'pilfer/net';
 import { Arena } from '../../dist/runtime/arena.js';
 import { readHistogram, record } from '../../dist/runtime/observe/histogram.js';
@@ -84,7 +84,7 @@ test('waiting for a socket is not waiting for a worker', async (t) => {
   t.is(longerThan(after, 2900), longerThan(before, 2900));
 });
 
-test('percentiles are never low, and at most 9% high', (t) => {
+test('percentiles are never low, and at most 9% high', async (t) => {
   const durations = fc.array(fc.double({ min: 1e-4, max: 1e8, noNaN: true }), { minLength: 1, maxLength: 200 });
   const arena = new Arena(2);
   const isClose = (values) => {
@@ -99,5 +99,5 @@ test('percentiles are never low, and at most 9% high', (t) => {
       );
     });
   };
-  t.notThrows(() => fc.assert(fc.property(durations, isClose), { seed: 8 }));
+  await t.notThrowsAsync(fc.assert(fc.property(durations, isClose), { seed: 8 }));
 });

@@ -1,12 +1,12 @@
 import test from 'ava';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { Arena } from '../../dist/runtime/arena.js';
 import { Field, PerWorker, STALL_EVENTS } from '../../dist/runtime/observe/layout.js';
 import { Ring } from '../../dist/runtime/observe/ring.js';
 
 const arena = new Arena(1);
 
-test('each event is read once and in order, or counted as lost, as the indices wrap', (t) => {
+test('each event is read once and in order, or counted as lost, as the indices wrap', async (t) => {
   const rounds = fc.array(fc.tuple(fc.nat(3 * STALL_EVENTS), fc.nat(STALL_EVENTS), fc.nat(STALL_EVENTS)));
   const isAccountedFor = (origin, plan) => {
     const [writer, reader] = [Ring.ofStalls(arena, 0), Ring.ofStalls(arena, 0)];
@@ -31,5 +31,5 @@ test('each event is read once and in order, or counted as lost, as the indices w
     return next + reader.unread === written;
   };
   const origins = fc.constantFrom(0, 2 ** 31 - 300, -300);
-  t.notThrows(() => fc.assert(fc.property(origins, rounds, isAccountedFor), { seed: 8 }));
+  await t.notThrowsAsync(fc.assert(fc.property(origins, rounds, isAccountedFor), { seed: 8 }));
 });

@@ -4,7 +4,7 @@ import { arrive, blockUntil, countOf, until } from '../runtime/fixtures/rendezvo
 
 /** Holds the thread for at least this long. */
 function compute(ms) {
-  for (const end = performance.now() + ms; performance.now() < end; );
+  for (const end = performance.now() + ms; performance.now() < end;);
 }
 
 export const busy = task(import.meta, compute);
@@ -36,7 +36,7 @@ export const sleeper = task(import.meta, (ms) => setTimeout(ms));
 
 /** Is busy for longer than any threshold in these tests, a moment at a time. */
 export const considerate = task(import.meta, async (ms) => {
-  for (const end = performance.now() + ms; performance.now() < end; ) await setImmediate();
+  for (const end = performance.now() + ms; performance.now() < end;) await setImmediate();
 });
 
 export const computeLater = task(import.meta, async (ms) => {

@@ -1,5 +1,5 @@
 import test from 'ava';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { DataCloneError, parallel, Strand, scope, sharedArray, TimeoutError, transfer } from 'pilfer';
 import { counter, countOf, until } from '../runtime/fixtures/rendezvous.js';
 import { runtimeFor, times } from '../runtime/helpers.js';
@@ -24,7 +24,7 @@ test('map and stream agree with a sequential loop', async (t) => {
     value: fc.oneof(fc.jsonValue({ maxDepth: 2 }), fc.constantFrom(undefined, -0, 1n)),
     repeats: fc.integer({ min: 1, max: 300 }),
   });
-  const property = fc.asyncProperty(
+  const property = fc.property(
     fc.array(run, { maxLength: 6 }),
     fc.constantFrom(...Object.values(SOURCES)),
     fc.constantFrom(undefined, 1, 3, 100, Infinity),

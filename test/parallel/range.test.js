@@ -1,12 +1,12 @@
 import test from 'ava';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { parallel, Strand, sharedArray, TimeoutError } from 'pilfer';
 import { counter, until } from '../runtime/fixtures/rendezvous.js';
 import { runtimeFor, times } from '../runtime/helpers.js';
 import * as tasks from './tasks.js';
 
 test('the pieces cover the range once, in order', async (t) => {
-  const property = fc.asyncProperty(
+  const property = fc.property(
     fc.constantFrom(runtimeFor(t, 1), runtimeFor(t, 3)),
     fc.constantFrom({}, { key: 1 }, { strand: new Strand() }, { priority: 'low' }),
     fc.integer(),

@@ -77,7 +77,7 @@ export const meet = task(import.meta, function (_lo, _hi, arrivals, count) {
 
 /** The piece at 0 spins until it is cancelled. Any other waits for that to start, and then throws if asked to. */
 export const spinAtZero = task(import.meta, function (lo, _hi, started, shouldThrow) {
-  if (lo === 0) for (arrive(started); ; ) this.throwIfCancelled();
+  if (lo === 0) for (arrive(started); ;) this.throwIfCancelled();
   blockUntil(started, 1);
   if (shouldThrow) throw new RangeError('failed');
 });

@@ -4,7 +4,7 @@
  * One round is in flight at a time and no thread has a timer that would look for work, so a lost wake-up is a hang.
  */
 
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { Runtime, sharedArray } from 'pilfer';
 import { computeFor, convene, countWaits, meet } from './tasks.js';
 
@@ -34,7 +34,11 @@ export async function cycle(workers, wanted, seed) {
   const watchdog = setTimeout(() => runtime.close({ timeout: 0 }), HANG_MS);
   try {
     while (totals.parks < wanted) {
-      await runBatch(runtime, arrivals, fc.sample(round, { seed: seed + totals.rounds, numRuns: ROUNDS_PER_BATCH }));
+      await runBatch(
+        runtime,
+        arrivals,
+        await fc.sample(round, { seed: seed + totals.rounds, numRuns: ROUNDS_PER_BATCH }),
+      );
       watchdog.refresh();
       totals.rounds += ROUNDS_PER_BATCH;
       totals.parks = (await runtime.onEachWorker(countWaits)).reduce((sum, waits) => sum + waits);

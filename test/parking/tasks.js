@@ -11,7 +11,7 @@ Atomics.waitAsync = (...args) => {
 export const countWaits = task(import.meta, () => waits);
 
 export function computeFor(microseconds) {
-  for (const end = performance.now() + microseconds / 1000; performance.now() < end; );
+  for (const end = performance.now() + microseconds / 1000; performance.now() < end;);
 }
 
 /** Blocks until `count` tasks are here, so each needs a worker of its own. One that never gets it hangs them all. */

@@ -1,5 +1,5 @@
 import test from 'ava';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { NULL } from '../../dist/scheduler/memory.js';
 import { CAPACITY, ORIGINS, Rig } from './rig.js';
 
@@ -35,7 +35,7 @@ class Model {
   }
 }
 
-test('any sequence of operations gives the tasks that a sequential model does', (t) => {
+test('any sequence of operations gives the tasks that a sequential model does', async (t) => {
   const names = fc.array(fc.constantFrom('push', 'push', 'push', 'submit', 'pin', 'pop', 'steal', 'collect'), {
     maxLength: 100,
     size: 'max',
@@ -69,5 +69,5 @@ test('any sequence of operations gives the tasks that a sequential model does', 
     rig.runUntilQuiet();
     return rig.faults().length === 0;
   });
-  t.notThrows(() => fc.assert(property, { seed: 1, numRuns: 300 }));
+  await t.notThrowsAsync(fc.assert(property, { seed: 1, numRuns: 300 }));
 });

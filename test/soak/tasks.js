@@ -1,7 +1,5 @@
 import { threadId } from 'node:worker_threads';
 import { Channel, spawn, task, transfer, yieldNow } from 'pilfer';
-// Now, and not at a worker's first request: Node 20 leaks the file that a thread is importing when it is killed.
-import 'pilfer/http';
 
 export const whichThread = task(import.meta, () => threadId);
 export const echo = task(import.meta, (value) => value);

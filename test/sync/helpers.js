@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 
 export const fixture = (name) => new URL(`fixtures/${name}`, import.meta.url);
 
@@ -28,7 +28,7 @@ export function outcomeOf(call) {
 /** Checks a property of a size and a list of steps, with a fixed seed. */
 export function checkSteps(size, step, property) {
   const steps = fc.array(step, { maxLength: 40, size: 'max' });
-  return fc.assert(fc.asyncProperty(size, steps, property), { seed: 4, numRuns: 150 });
+  return fc.assert(fc.property(size, steps, property), { seed: 4, numRuns: 150 });
 }
 
 export async function collect(iterable) {

@@ -1,6 +1,6 @@
 import { deepStrictEqual } from 'node:assert';
 import test from 'ava';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { Barrier, Broadcast, Channel, Semaphore, select } from 'pilfer';
 import { checkSteps, outcomeOf, settle, track } from './helpers.js';
 

@@ -1,4 +1,4 @@
-import { MessageChannel, type TransferListItem } from 'node:worker_threads';
+import { MessageChannel, type Transferable } from 'node:worker_threads';
 import { Memory } from '../../../scheduler/memory.js';
 import { coded } from '../../errors.js';
 import { Thread, withoutPreloads } from '../../host/threads.js';
@@ -122,7 +122,7 @@ class DepotClient {
     return this.port.awaitReply();
   }
 
-  private post(message: ToDepot, transfers?: TransferListItem[]): void {
+  private post(message: ToDepot, transfers: Transferable[] = []): void {
     this.summon();
     this.line.port.postMessage(message, transfers);
   }

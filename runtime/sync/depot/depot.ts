@@ -1,4 +1,4 @@
-import type { TransferListItem } from 'node:worker_threads';
+import type { Transferable } from 'node:worker_threads';
 import { Memory } from '../../../scheduler/memory.js';
 import type { Described } from '../../codec/handles.js';
 import { joinRoll, roll } from '../../roll.js';
@@ -122,6 +122,6 @@ function callerOn({ replies }: Connection): number {
   return new Memory(replies).load(CALLER);
 }
 
-function reply(to: Connection, content: Reply, transfers?: TransferListItem[]): void {
+function reply(to: Connection, content: Reply, transfers?: Transferable[]): void {
   sendReply(to.port, new Memory(to.replies), WORD, content, transfers);
 }

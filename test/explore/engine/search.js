@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import { Random } from '../../soak/random.js';
 import { World } from './world.js';
 
 /** Which threads have read and written each word, in any run so far. A thread is stopped only before a shared one. */
@@ -56,12 +56,11 @@ export class Search {
   /** Tries `count` random schedules of `bound` departures, and their beginnings. */
   sample(bound, count, seed) {
     const first = this.run([]);
-    const picks = fc.array(fc.noBias(fc.nat()), { minLength: bound, maxLength: bound });
-    for (const walk of fc.sample(picks, { seed, numRuns: count })) {
+    const random = new Random(seed);
+    for (let walk = 0; walk < count; walk++) {
       let [schedule, options] = [[], first];
-      for (const pick of walk) {
-        if (options.length === 0) break;
-        schedule = [...schedule, options[pick % options.length]];
+      while (schedule.length < bound && options.length > 0) {
+        schedule = [...schedule, random.pick(options)];
         options = this.run(schedule);
       }
     }

@@ -1,5 +1,5 @@
 import { setImmediate as turn } from 'node:timers/promises';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { connect, listen } from 'pilfer/net';
 import { isWindows } from '../../platform.js';
 import { connectedPair, during } from '../../poller/helpers.js';
@@ -30,7 +30,7 @@ export function reading(test) {
   test('readUntil gives the same pieces wherever the stream is cut', async (t) => {
     const listener = await during(t, listen({ port: 0 }));
     const inputs = [fc.array(textOf(12), { maxLength: 12 }), textOf(4, 1), fc.integer({ min: 1, max: 40 })];
-    const property = fc.asyncProperty(...inputs, async (cuts, delimiter, maxBytes) => {
+    const property = fc.property(...inputs, async (cuts, delimiter, maxBytes) => {
       const [client, server] = await Promise.all([connect(listener.address), listener.accept()]);
       const pieces = readPieces(server, delimiter, maxBytes);
       for (const cut of cuts) await client.write(cut).then(turn);

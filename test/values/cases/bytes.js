@@ -72,11 +72,7 @@ export default {
 
   async "WebAssembly's memory stays intact when it is marked to move"() {
     const bytes = new Uint8Array(new WebAssembly.Memory({ initial: 1 }).buffer).fill(3);
-    // Node 20 copies a buffer that cannot be detached, and later releases refuse it.
-    await spawn(echo, transfer(bytes)).then(
-      (copy) => assert.deepEqual(copy, bytes),
-      (error) => assert.equal(error.code, 'ERR_DATA_CLONE'),
-    );
+    await assert.rejects(spawn(echo, transfer(bytes)), { code: 'ERR_DATA_CLONE' });
     assert.equal(bytes.length, 65_536);
   },
 

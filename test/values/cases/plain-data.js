@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { runInNewContext } from 'node:vm';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { spawn } from 'pilfer';
 import { graphOf, leaf, primitive, table } from '../../fuzz/arbitraries.js';
 import { outline } from '../../fuzz/outline.js';
@@ -12,8 +12,8 @@ async function assertClones(call, value) {
 
 const holdsFor = (arbitrary, numRuns) => (call) =>
   fc.assert(
-    fc.asyncProperty(arbitrary, (value) => assertClones(call, value)),
-    { seed: 1, numRuns, includeErrorInReport: true },
+    fc.property(arbitrary, (value) => assertClones(call, value)),
+    { seed: 1, numRuns },
   );
 
 export default {
