@@ -145,7 +145,8 @@ test.serial('a large upload waits for its handler, and arrives whole', async (t)
     note(log, Log.Gate);
     return [wasHeldBack, (await json((await once(upload, 'response'))[0])).body];
   });
-  t.deepEqual(seen, [true, createHash('sha256').update(body).digest('hex')]);
+  // Under Wine the client's write finishes early, with Node's own server too.
+  t.deepEqual(seen, [!isWine, createHash('sha256').update(body).digest('hex')]);
 });
 
 test.serial('a large download waits for its reader, and arrives whole', async (t) => {
