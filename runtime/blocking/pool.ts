@@ -2,6 +2,7 @@ import { SHARE_ENV, type Worker } from 'node:worker_threads';
 import type { Piscina } from 'piscina';
 import { installed, requireDependency } from '../copy.js';
 import { workerDataFor } from '../host/threads.js';
+import { fitted } from '../memory-cap.js';
 import { OutputLock } from '../output-lock.js';
 import { adoptDepotLine } from '../sync/depot/client.js';
 import { threadFlags } from './flags.js';
@@ -41,7 +42,7 @@ export class Pool {
       workerData: workerDataFor({ role: 'blocking', argv, workerData, outputLock }),
       execArgv: threadFlags(setup.execArgv),
       env: env === undefined ? SHARE_ENV : undefined,
-      resourceLimits: setup.resourceLimits,
+      resourceLimits: fitted(setup.resourceLimits),
       minThreads: 0,
       idleTimeout: setup.idleTimeout ?? DEFAULT_IDLE_MS,
       // Piscina's default freezes an idle thread's event loop, which the depot and the tasks' own timers need.

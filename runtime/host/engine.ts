@@ -2,6 +2,7 @@ import { Member } from '../../scheduler/member.js';
 import { Phase } from '../../scheduler/task-table.js';
 import { areWorkersQuiet } from '../activity.js';
 import { Arena, Global } from '../arena.js';
+import { checkRoomForThreads } from '../memory-cap.js';
 import { type Metrics, readMetrics } from '../metrics.js';
 import { destroyPoller, drainPoller } from '../net/shared-poller.js';
 import { Monitor } from '../observe/monitor.js';
@@ -16,6 +17,9 @@ import { HostSpawner } from './host-spawner.js';
 import { LastWords } from './last-words.js';
 import { Service } from './service.js';
 import { Undertaker } from './undertaker.js';
+
+/** The service thread and the depot, which start when they are first needed. */
+const HELPER_THREADS = 2;
 
 /** Roughly how much of an arena gets touched. A guess. */
 const TYPICAL_FOOTPRINT = 8 << 20;
@@ -40,6 +44,7 @@ export class Engine {
   constructor(runtime: Runtime, options: RuntimeOptions, events: EngineEvents) {
     const { onFailure } = events;
     const arena = new Arena(workerCount(options));
+    checkRoomForThreads(arena.layout.workers + HELPER_THREADS, options.resourceLimits);
     const { host } = arena.layout;
     this.arena = arena;
     this.member = new Member(arena.memory, arena.layout, host);

@@ -1,5 +1,6 @@
 import { SHARE_ENV, Worker, type WorkerOptions } from 'node:worker_threads';
 import { BUILD, CODE_URL } from '../copy.js';
+import { fitted } from '../memory-cap.js';
 import { OutputLock } from '../output-lock.js';
 import { nameOfThread, roll } from '../roll.js';
 import type { Launch, ThreadSetup } from '../thread.js';
@@ -55,7 +56,12 @@ export class Thread {
   readonly threadId: number;
 
   constructor(setup: ThreadSetup, options: WorkerOptions) {
-    this.worker = new Worker(ENTRY, { ...options, argv: process.argv.slice(2), workerData: workerDataFor(setup) });
+    this.worker = new Worker(ENTRY, {
+      ...options,
+      resourceLimits: fitted(options.resourceLimits),
+      argv: process.argv.slice(2),
+      workerData: workerDataFor(setup),
+    });
     this.threadId = this.worker.threadId;
     this.exited = exitOf(this.worker);
     this.worker.unref();

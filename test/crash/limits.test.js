@@ -81,8 +81,21 @@ test('the limits that ulimit sets are read with what counts against each', (t) =
 
 const onLinux = process.platform === 'linux' ? test : test.skip;
 
+/** Starts a runtime in a process that has that `ulimit`, and returns what it prints. */
+async function startUnder(ulimit, workers) {
+  const source = `import { Runtime } from 'pilfer';
+    await new Runtime({ workers: ${workers} }).ready().then(() => console.log('Ready'), (e) => console.log(e.code, e.message));`;
+  const command = ['-c', `ulimit ${ulimit} && exec "$@"`, 'sh', process.execPath, '--input-type=module', '-e', source];
+  return (await promisify(execFile)('sh', command)).stdout;
+}
+
 onLinux('a runtime that cannot reserve its address space says so', async (t) => {
-  const source = `import { Runtime } from 'pilfer'; await new Runtime().ready().catch((e) => console.log(e.code, e.message));`;
-  const command = ['-c', 'ulimit -d 1000000 && exec "$@"', 'sh', process.execPath, '--input-type=module', '-e', source];
-  t.regex((await promisify(execFile)('sh', command)).stdout, /^ERR_MEMORY_ALLOCATION_FAILED .* MiB .*ulimit/);
+  t.regex(await startUnder('-d 1000000', 2), /^ERR_MEMORY_ALLOCATION_FAILED .* MiB .*ulimit/);
 });
+
+for (const ulimit of ['-d 3000000', '-v 6000000']) {
+  onLinux(`under ulimit ${ulimit}, a few workers start and too many are refused`, async (t) => {
+    t.is(await startUnder(ulimit, 3), 'Ready\n');
+    t.regex(await startUnder(ulimit, 16), /^ERR_MEMORY_ALLOCATION_FAILED .* 19 threads .*fewer workers/);
+  });
+}

@@ -49,11 +49,11 @@ const EXCESSES = {
 };
 
 /** A limit on the whole process, which the kernel enforces. */
-const CAPPED = ['prlimit', `--data=${2 ** 31}`, process.execPath];
+const CAPPED = ['prlimit', `--data=${3 * 2 ** 30}`, process.execPath];
 const CAP_EXCESSES = {
   'endless spawning, capped': EXCESSES['endless spawning'],
   'endless recursion, capped': EXCESSES['endless recursion'],
-  'a buffer that fits only once': (runtime) => runtime.spawn(echo, Buffer.alloc(400 * 2 ** 20, 1)),
+  'a buffer that fits only once': (runtime) => runtime.spawn(echo, Buffer.alloc(700 * 2 ** 20, 1)),
   'a second runtime': () => new Runtime({ workers: 1 }).spawn(echo),
 };
 
