@@ -45,7 +45,7 @@ function routes(log) {
     '/text': (_, response) => response.setHeader('X-Latin', 'é').end('é€😀'.repeat(9000)),
     '/later': (_, response) => setTimeout(() => response.end('later'), 2),
     '/patient': (request, response) => request.setTimeout(2 ** 40) && setTimeout(() => response.end('patient'), 20),
-    // In separate turns: Node 26 joins the writes of one into a chunk, unless the response is waiting for its socket.
+    // In separate turns: Node joins the writes of one into a chunk, unless the response is waiting for its socket.
     async '/chunks'(_, response) {
       response.setHeader('Trailer', 'X-Sum');
       response.write('one');
@@ -66,7 +66,6 @@ function routes(log) {
     '/uneven'(_, response) {
       response.cork();
       for (const count of [1, 3, 200, 1, 2]) response.write(Buffer.concat(Array(count).fill(BLOCK)));
-      // Node 22 and 24 would otherwise send the last chunk first.
       response.uncork();
       response.end();
     },
