@@ -1,4 +1,4 @@
-import { clearTimeout, setTimeout } from 'node:timers';
+import { setTimeout } from 'node:timers';
 import { MessageChannel, type MessagePort } from 'node:worker_threads';
 import type { Address } from '../../scheduler/memory.js';
 import { type Arena, PerThread } from '../arena.js';
@@ -19,9 +19,6 @@ import { outputLock, Thread } from './threads.js';
 /** A worker may die for other reasons while it imports a module; this many in a row are taken to be the module's doing. */
 const FATAL_IMPORTS = 3;
 
-/** A guess: long enough for most modules, and a bound for one that never finishes. */
-const IMPORT_GRACE_MS = 500;
-
 /** A start can fail for a passing reason, such as a shortage of descriptors; this many in a row are taken not to. */
 const FATAL_STARTS = 5;
 
@@ -38,7 +35,6 @@ interface Seat {
   readonly port: MessagePort;
   readonly importing: Set<string>;
   isReady: boolean;
-  isDead: boolean;
   hasQuit: boolean;
 }
 
@@ -46,7 +42,6 @@ interface Seat {
 export class Crew implements DirectLine {
   /** Resolved when every worker has started once. */
   readonly started = Promise.withResolvers<void>();
-  private readonly importsEnded = Promise.withResolvers<void>();
   /** It has a hole for a worker whose thread could not be created. */
   private readonly seats: Seat[] = [];
   private readonly backOffs: BackOff[] = [];
@@ -98,22 +93,12 @@ export class Crew implements DirectLine {
     });
   }
 
-  /** Node leaks the files that a thread is importing when it is terminated, so `isPatient` lets imports end first. */
-  async stop(isPatient: boolean, lastWords: Promise<void> | undefined): Promise<void> {
+  async stop(lastWords: Promise<void> | undefined): Promise<void> {
     this.stopped = true;
     this.receive();
-    if (isPatient && this.isImporting) {
-      const timer = setTimeout(this.importsEnded.resolve, IMPORT_GRACE_MS).unref();
-      await this.importsEnded.promise;
-      clearTimeout(timer);
-    }
     if (lastWords !== undefined) await lastWords;
     await Promise.all(this.seats.map(({ thread }) => thread.stop()));
     for (const { thread } of Object.values(this.seats)) roll().strike(estateOf(nameOfThread(thread.threadId)));
-  }
-
-  private get isImporting(): boolean {
-    return this.seats.some(({ isReady, isDead, importing }) => !isDead && (!isReady || importing.size > 0));
   }
 
   private hire(index: number): void {
@@ -148,7 +133,7 @@ export class Crew implements DirectLine {
           transferList: [hostPort, brokerPort, depotLine.port],
         },
       );
-      const seat: Seat = { thread, port, importing: new Set(), isReady: false, isDead: false, hasQuit: false };
+      const seat: Seat = { thread, port, importing: new Set(), isReady: false, hasQuit: false };
       this.seats[index] = seat;
       port.on('message', (message: ToHost) => this.handle(seat, message)).unref();
       thread.exited.then((cause) => this.bury(index, seat, cause));
@@ -196,12 +181,10 @@ export class Crew implements DirectLine {
         seat.isReady = true;
         if (this.isComplete) this.started.resolve();
     }
-    if (this.stopped && !this.isImporting) this.importsEnded.resolve();
   }
 
   private bury(index: number, seat: Seat, cause: unknown): void {
     outputLock.release(seat.thread.threadId);
-    seat.isDead = true;
     if (this.stopped) return;
     this.receive();
     const wasReady = seat.isReady;

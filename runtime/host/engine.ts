@@ -111,7 +111,7 @@ export class Engine {
     this.beginClosing();
     this.lastWords.forgo();
     const lastWords = isPatient ? this.lastWords.hear() : undefined;
-    await Promise.all([this.crew.stop(isPatient, lastWords), this.service.stop()]);
+    await Promise.all([this.crew.stop(lastWords), this.service.stop()]);
     this.undertaker.stop();
     if (this.poller !== 0) destroyPoller(this.poller);
     weigh(this.arena.memory.buffer, TYPICAL_FOOTPRINT);

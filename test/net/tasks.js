@@ -69,8 +69,6 @@ export const serveEcho = task(import.meta, async () => {
 
 export const wake = task(import.meta, (poller) => poller.wake());
 
-export const load = task(import.meta, () => {});
-
 export const giveUpReading = task(import.meta, async (socket) => {
   await socket.readUntil('\n', { signal: AbortSignal.timeout(1) }).catch(() => {});
   return socket;

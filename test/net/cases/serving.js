@@ -12,7 +12,6 @@ import {
   dialThenWait,
   echo,
   echoBytewise,
-  load,
   passOn,
   serveEcho,
   writeUnawaited,
@@ -166,8 +165,6 @@ export function serving(test, poller) {
     test('a closed runtime that has served leaves no descriptor open', async (t) => {
       const before = openDescriptors();
       const { runtime, dial } = await served(t, countLines, { poller });
-      // Node leaks the files that a thread is importing when it is terminated.
-      await runtime.onEachWorker(load);
       const clients = await Promise.all(times(20, dial));
       await Promise.all(clients.map((client) => ask(client, 'a')));
       await runtime.close();
