@@ -60,7 +60,7 @@ test('installed by npm from the tarball, programs run, and only Piscina and the 
 test('installed by pnpm from the tarball, programs run', async (t) => {
   const project = emptyFolder(t);
   const flags = ['--prefer-offline', '--config.hoist=false', '--dangerously-allow-all-builds'];
-  await project.run(process.execPath, [tool('pnpm/bin/pnpm.cjs'), 'add', ...flags, tarball()], SLOW);
+  await project.run(process.execPath, [tool('pnpm/bin/pnpm.mjs'), 'add', ...flags, tarball()], SLOW);
   await assertPrograms(t, project);
 });
 
