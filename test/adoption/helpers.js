@@ -17,6 +17,7 @@ import { fileURLToPath } from 'node:url';
 const GIVE_UP_MS = 100_000;
 
 export const inCheckout = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
+export const TSC = inCheckout('node_modules/@typescript/native/bin/tsc');
 
 /** What `app/tour.ts` returns. */
 export const TOUR = {

@@ -4,7 +4,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import test from 'ava';
 import { build } from 'esbuild';
-import { inCheckout, NETWORK, Project, TOUR } from './helpers.js';
+import { inCheckout, NETWORK, Project, TOUR, TSC } from './helpers.js';
 
 const SLOW = { timeout: 10 * 60_000 };
 const NPM_INSTALL = ['install', '--prefer-offline', '--no-audit', '--no-fund'];
@@ -97,6 +97,6 @@ test("the published types of every entry point compile, with none of the project
   project.write('entries.ts', imports.join('\n'));
   project.write('entries.cts', imports.join('\n'));
   const flags = '--strict --noEmit --types node --module nodenext --allowImportingTsExtensions'.split(' ');
-  const args = [tool('@typescript/native/bin/tsc'), ...flags, 'entries.ts', 'entries.cts', 'main.ts', 'network.ts'];
+  const args = [TSC, ...flags, 'entries.ts', 'entries.cts', 'main.ts', 'network.ts'];
   await t.notThrowsAsync(project.run(process.execPath, args, SLOW));
 });

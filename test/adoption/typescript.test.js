@@ -1,5 +1,5 @@
 import ava from 'ava';
-import { inCheckout, NETWORK, Project, TOUR } from './helpers.js';
+import { inCheckout, NETWORK, Project, TOUR, TSC } from './helpers.js';
 
 const test = ava.serial;
 const TSX = inCheckout('node_modules/tsx/dist/cli.mjs');
@@ -7,13 +7,7 @@ const TSX = inCheckout('node_modules/tsx/dist/cli.mjs');
 test('compiled TypeScript runs, and its stack traces point at the source', async (t) => {
   const project = new Project(t).install().add('@types/node');
   const flags = '--strict --skipLibCheck --types node --module nodenext --rewriteRelativeImportExtensions --sourceMap';
-  await project.node(
-    inCheckout('node_modules/@typescript/native/bin/tsc'),
-    ...flags.split(' '),
-    '--outDir',
-    'out',
-    'main.ts',
-  );
+  await project.node(TSC, ...flags.split(' '), '--outDir', 'out', 'main.ts');
   t.deepEqual(await project.json('--enable-source-maps', 'out/main.js'), TOUR);
 });
 

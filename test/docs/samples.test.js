@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { basename } from 'node:path';
 import { createInterface } from 'node:readline';
 import test from 'ava';
-import { inCheckout, Project } from '../adoption/helpers.js';
+import { inCheckout, Project, TSC } from '../adoption/helpers.js';
 import { hasRedis, startRedis } from '../bullmq/redis.js';
 import { isPosix } from '../platform.js';
 import { node, printed } from '../runtime/helpers.js';
@@ -62,7 +62,7 @@ test.serial('no two samples are the same file', (t) => {
 test.serial('the TypeScript samples compile against the published types', async (t) => {
   const files = samples.map(({ file }) => file).filter((file) => file.endsWith('.ts'));
   const flags = '--strict --skipLibCheck --target es2022 --module nodenext --lib es2024,esnext.disposable --types node';
-  t.is(await project.node(inCheckout('node_modules/@typescript/native/bin/tsc'), ...flags.split(' '), ...files), '');
+  t.is(await project.node(TSC, ...flags.split(' '), ...files), '');
 });
 
 for (const sample of samples) {

@@ -44,11 +44,10 @@ const ENDINGS = [
 ];
 
 const cuts = fc.array(fc.noBias(fc.nat(1000)), { maxLength: 5 });
-const conversations = (requests) =>
-  fc.record({
-    bursts: fc.array(fc.tuple(fc.array(fc.constantFrom(...requests), { maxLength: 4 }), cuts), { maxLength: 3 }),
-    ending: fc.tuple(fc.constantFrom(...ENDINGS), cuts),
-  });
+const conversations = fc.record({
+  bursts: fc.array(fc.tuple(fc.array(fc.constantFrom(...VALID), { maxLength: 4 }), cuts), { maxLength: 3 }),
+  ending: fc.tuple(fc.constantFrom(...ENDINGS), cuts),
+});
 
 async function sendInPieces({ socket }, text, permilles) {
   let from = 0;
@@ -89,15 +88,15 @@ async function same(t, servers, observe) {
   return actual;
 }
 
-function agreeOnConversations(t, servers, numRuns, requests, open) {
-  const agree = fc.property(conversations(requests), async (conversation) => {
+function agreeOnConversations(t, servers, numRuns, open) {
+  const agree = fc.property(conversations, async (conversation) => {
     await same(t, servers, async ({ port }) => converse(await dial(t, port, open), conversation));
   });
   return fc.assert(agree, { seed: 5, numRuns, endOnFailure: true });
 }
 
 test.serial('the same bytes, cut at random places, get the same bytes back', async (t) => {
-  await agreeOnConversations(t, await both(t), 120, VALID);
+  await agreeOnConversations(t, await both(t), 120);
 });
 
 // Under Wine, node:https itself sometimes loses the error reply that it sends just before closing.
@@ -105,7 +104,7 @@ if (!isWine) {
   test.serial('so they do over HTTPS', async (t) => {
     const pem = String(selfSigned());
     const open = (address) => connectSecurely({ ...address, ca: pem, servername: 'localhost' });
-    await agreeOnConversations(t, await both(t, { pem }), 40, VALID, open);
+    await agreeOnConversations(t, await both(t, { pem }), 40, open);
   });
 
   test.serial('over HTTPS, nonsense that comes straight after the handshake or a reply gets its 400', async (t) => {
