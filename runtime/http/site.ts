@@ -130,6 +130,7 @@ export class Site implements Host {
   private readonly onSecured = (secure: TLSSocket): void => {
     const raw = (secure as { _handle?: { _parentWrap?: { stream?: Connection } } })._handle?._parentWrap?.stream;
     if (raw === undefined) return;
+    raw.isShakingHands = false;
     this.secured.set(raw, secure);
     for (const field of ADDRESS_FIELDS) Object.defineProperty(secure, field, { value: raw[field] });
   };

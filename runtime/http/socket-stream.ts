@@ -1,7 +1,6 @@
 import type { Buffer } from 'node:buffer';
 import { Duplex } from 'node:stream';
-import { clearTimeout, setTimeout } from 'node:timers';
-import { setImmediate as turn } from 'node:timers/promises';
+import { clearTimeout, setImmediate, setTimeout } from 'node:timers';
 import { SHIELDED } from '../cancel/wait.js';
 import type { Address } from '../net/address.js';
 import { DONE, type Operation } from '../net/operation.js';
@@ -15,6 +14,16 @@ import { gather, keep, type Piece, runLength } from './gather.js';
 type Callback = (error?: Error | null) => void;
 
 const OPTIONS = { allowHalfOpen: true, decodeStrings: false };
+/** TLS answers the end of a handshake as soon as it has read it, so what came behind it must wait for `tlsIsReady`. */
+const HANDSHAKE_PIECE_BYTES = 256;
+
+/**
+ * TLS hears that a write is done only in an immediate, which it asks for on the next tick. Until then it holds back the
+ * next write, and loses that one if the socket is destroyed straight after it, as it is after the reply to a parse error.
+ */
+function tlsIsReady(): Promise<void> {
+  return new Promise((resolve) => process.nextTick(setImmediate, resolve));
+}
 
 export function familyOf(address: Address | undefined): string | undefined {
   return address?.host && (address.host.includes(':') ? 'IPv6' : 'IPv4');
@@ -31,6 +40,8 @@ export class SocketStream extends Duplex {
   bytesWritten = 0;
   /** Milliseconds of silence after which it emits `timeout`, or zero. */
   timeout = 0;
+  /** Cleared by `Site`. */
+  isShakingHands: boolean;
   protected socket: Socket | undefined;
   private readonly remote: Address | undefined;
   private readonly local: Address | undefined;
@@ -47,6 +58,7 @@ export class SocketStream extends Duplex {
   ) {
     super(OPTIONS);
     this.socket = socket;
+    this.isShakingHands = carriesTls;
     // Now, since a handler may ask after it has replied, when the socket is elsewhere.
     this.remote = socket.remoteAddress;
     this.local = socket.localAddress;
@@ -221,11 +233,18 @@ export class SocketStream extends Duplex {
         if (this.socket !== socket) return;
         const chunk = socket.tryRead();
         if (chunk === undefined) endpoint.seemsEmpty = true;
-        // TLS hears that a write is done only in an immediate. Until then it holds back the next, and loses that one
-        // if the socket is destroyed straight after it, as it is after the reply to a parse error.
-        return this.carriesTls ? turn().then(() => this.onRead(socket, chunk)) : this.onRead(socket, chunk);
+        return this.carriesTls ? this.onTlsRead(socket, chunk) : this.onRead(socket, chunk);
       })
       .catch((error) => this.socket === socket && this.destroy(error));
+  }
+
+  private async onTlsRead(socket: Socket, chunk: Buffer | null | undefined): Promise<void> {
+    await tlsIsReady();
+    if (this.socket !== socket || !this.isShakingHands || !chunk || chunk.length <= HANDSHAKE_PIECE_BYTES) {
+      return this.onRead(socket, chunk);
+    }
+    this.deliver(chunk.subarray(0, HANDSHAKE_PIECE_BYTES));
+    return this.onTlsRead(socket, chunk.subarray(HANDSHAKE_PIECE_BYTES));
   }
 
   private onRead(socket: Socket, chunk: Buffer | null | undefined): void {

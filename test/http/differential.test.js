@@ -1,6 +1,8 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { request } from 'node:http';
+import { connect } from 'node:net';
+import { Duplex } from 'node:stream';
 import { buffer, json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { connect as connectSecurely } from 'node:tls';
@@ -99,12 +101,41 @@ test.serial('the same bytes, cut at random places, get the same bytes back', asy
   await agreeOnConversations(t, await both(t), 120);
 });
 
+/** Sends `text` in one packet with the end of the handshake, and resolves to the reply. */
+async function sendBehindHandshake(t, port, ca, text) {
+  const raw = connect(port, '127.0.0.1');
+  t.teardown(() => raw.destroy());
+  const carrier = new Duplex({
+    allowHalfOpen: false,
+    read() {},
+    write(chunk, _encoding, done) {
+      raw.write(chunk);
+      done();
+    },
+  });
+  raw.once('data', () => raw.cork());
+  raw.on('data', (chunk) => carrier.push(chunk));
+  raw.on('error', () => {}).on('close', () => carrier.push(null));
+  const client = await dial(t, port, () => connectSecurely({ socket: carrier, ca, servername: 'localhost' }));
+  client.socket.write(text, () => raw.uncork());
+  return client.rest();
+}
+
 // Under Wine, node:https itself sometimes loses the error reply that it sends just before closing.
 if (!isWine) {
   test.serial('so they do over HTTPS', async (t) => {
     const pem = String(selfSigned());
     const open = (address) => connectSecurely({ ...address, ca: pem, servername: 'localhost' });
     await agreeOnConversations(t, await both(t, { pem }), 40, open);
+  });
+
+  test.serial('over HTTPS, a bad request in one packet with the end of the handshake gets its reply', async (t) => {
+    const pem = String(selfSigned());
+    const { port } = await served(t, mirrored, { args: [{ pem }] });
+    for (const size of [0, 100, 200, 500, 1000, 2000, 5000, 12_000, 17_000]) {
+      const reply = await sendBehindHandshake(t, port, pem, get('/', `X-Big: ${'x'.repeat(size)}\r\nBad Name: 1\r\n`));
+      t.regex(reply, size > 16_384 ? /^HTTP\/1.1 431/ : /^HTTP\/1.1 400/, `${size} bytes`);
+    }
   });
 
   test.serial('over HTTPS, nonsense that comes straight after the handshake or a reply gets its 400', async (t) => {
